@@ -1,0 +1,1 @@
+"""The record types, the migrations and all SQL."""

@@ -1,0 +1,109 @@
+"""Topics: a club, a player or a theme, and the articles that are about it."""
+
+from dataclasses import asdict, dataclass, field
+
+from store import search
+from store.database import Database
+
+MENTIONS = 3  # in the text, for an article whose headline and tags name none of the names
+
+
+@dataclass(slots=True, kw_only=True)
+class Topic:
+    id: int = 0
+    name: str
+    sport: str | None = None
+    names: list[str] = field(default_factory=list)
+    exclusions: list[str] = field(default_factory=list)
+    sources: list[int] = field(default_factory=list)
+
+
+class Matcher:
+    """An article matches when it is about one of the names, and about none of the exclusions."""
+
+    def __init__(self, topics: list[Topic]) -> None:
+        self._topics = [(topic.id, _phrases(topic.names), _phrases(topic.exclusions)) for topic in topics]
+
+    def topics_of(self, title: str, text: str, tags: list[str]) -> list[int]:
+        if not self._topics:
+            return []
+        prominent, body = "|".join(map(_spaced, (title, *tags))), _spaced(text)
+
+        def is_about(phrases: list[str], ignoring: list[str]) -> bool:
+            rest, mentions = body, 0
+            for phrase in (*ignoring, *phrases):  # longest first, so that "Bukayo Saka" is not also a "Saka"
+                mentions += rest.count(phrase) if phrase in phrases else 0
+                rest = rest.replace(phrase, "|")
+            return mentions >= MENTIONS or any(phrase in prominent for phrase in phrases)
+
+        return [
+            topic
+            for topic, names, exclusions in self._topics
+            if (not names or is_about(names, exclusions)) and not is_about(exclusions, [])
+        ]
+
+
+def every(db: Database) -> list[Topic]:
+    return db.records(Topic, "select * from topics order by name collate nocase")
+
+
+def get(db: Database, topic: int) -> Topic | None:
+    return db.record(Topic, "select * from topics where id = ?", [topic])
+
+
+def save(db: Database, topic: Topic) -> int:
+    """Add or change a topic, and match the archive against it without holding the write lock."""
+    values = {name: value for name, value in asdict(topic).items() if name != "id"}
+    with db.writing():
+        topic_id = topic.id or db.add("topics", values)
+        db.change("topics", topic_id, values)
+        newest = db.value("select coalesce(max(id), 0) from articles")
+    found = matching(db, topic)
+    with db.writing():
+        db.run("delete from topic_articles where topic = ? and article <= ?", [topic_id, newest])
+        db.run(
+            """insert or ignore into topic_articles
+               select ?, id from articles where id in (select value from json_each(?))""",
+            [topic_id, found],
+        )
+    return topic_id
+
+
+def remove(db: Database, topic: int) -> None:
+    db.run("delete from topics where id = ?", [topic])
+
+
+def matching(db: Database, topic: Topic, newest: int = -1) -> list[int]:
+    """The articles that are about the topic, among the `newest` that could be."""
+    matcher = Matcher([topic])
+    mentioning = _mentioning(db, topic.names or topic.exclusions, newest)
+    rows = db.run(
+        "select id, title, text, tags from articles join texts using (id) where id in (select value from json_each(?))",
+        [mentioning],
+    )
+    found = [article for article, *content in rows if matcher.topics_of(*content)]
+    if topic.names:
+        return found
+    excluded = set(mentioning) - set(found)
+    return [
+        row for row in db.column("select id from articles order by id desc limit ?", [newest]) if row not in excluded
+    ]
+
+
+def file(db: Database, article: int, topics: list[int]) -> None:
+    db.run("delete from topic_articles where article = ?", [article])
+    db.conn.executemany("insert into topic_articles values (?, ?)", [(topic, article) for topic in topics])
+
+
+def _mentioning(db: Database, names: list[str], newest: int) -> list[int]:
+    any_name = " OR ".join(f'"{phrase}"' for phrase in _phrases(names)) or '""'
+    return db.column("select rowid from search where search match ? order by rowid desc limit ?", [any_name, newest])
+
+
+def _spaced(text: str) -> str:
+    """Each word between its own two spaces, so that a plain substring is a phrase of whole words."""
+    return f" {'  '.join(search.words(text))} "
+
+
+def _phrases(names: list[str]) -> list[str]:
+    return sorted({_spaced(name) for name in names if search.words(name)}, key=len, reverse=True)

@@ -1,0 +1,1 @@
+"""The Scrapy spider, its manners, and the reading of feeds, sitemaps and pages."""

@@ -1,0 +1,79 @@
+"""An article's text, by three libraries.
+
+Two quick extractors settle most pages by agreeing with each other. Trafilatura, which is several times slower, is
+given only what is left of the page, and only when they disagree.
+"""
+
+from dataclasses import dataclass
+
+import trafilatura
+from resiliparse.extract.html2text import extract_plain_text
+from turbohtml import Element
+
+from crawler import markup
+
+_NEVER_TEXT = (
+    "script, style, noscript, svg, template, iframe, nav, aside, footer, figure, figcaption, button, select, textarea,"
+    "dialog, video, audio, picture, img, h1, time, [role=navigation], [role=complementary], [role=dialog],"
+    "[role=contentinfo]"
+)
+_FURNITURE_NAMES = (
+    "advert", "author", "breadcrumb", "byline", "caption", "comment", "consent", "cookie", "copyright", "credit",
+    "disclaimer", "footer", "newsletter", "popular", "promo", "read-more", "readmore", "recommend", "related",
+    "screen-reader", "share", "sidebar", "sign-up", "signup", "social", "sr-only", "subscribe", "tags", "teaser",
+    "trending", "visually-hidden", "widget",
+)  # fmt: skip
+_FURNITURE = "[hidden], [aria-hidden=true], [role=banner], " + ", ".join(
+    f"[class*={name} i], [id*={name} i]" for name in _FURNITURE_NAMES
+)
+_LINKED_HEADING = ":is(h2, h3, h4):has(a[href]:not([href^='#']))"
+_TEASER = f"{_LINKED_HEADING}, a[href] :is(h2, h3, h4)"
+_MOST_PROSE_IN_FURNITURE = 0.3  # a wrapper named "has-sidebar" may hold the whole article
+_MOST_LINK_TEXT = 0.8
+_LEAST_TO_TRUST = 400
+
+
+@dataclass(slots=True)
+class Body:
+    text: str
+    teasers: int  # headings that link elsewhere
+    blurbs: int  # characters in the paragraphs that follow them
+    densest_share: float  # how much of the page's own text its densest block holds; 0 if no block stands out
+
+
+def extract(body: Element) -> Body:
+    body.remove(_NEVER_TEXT)
+    teasers, blurbs = len(body.select(_TEASER)), _length(body, f"{_LINKED_HEADING} + p")
+    _strip_furniture(body)
+    html, densest = body.serialize(), body.main_content()
+    text = narrow = _plain_text(densest.serialize(), main_content=False) if densest else ""
+    wide = _plain_text(html, main_content=True)
+    if len(narrow) < _LEAST_TO_TRUST or not 0.8 * len(wide) < len(narrow) < 1.1 * len(wide):
+        text = markup.paragraphs(trafilatura.extract(f"<html>{html}</html>", include_comments=False) or "")
+    return Body(text, teasers, blurbs, len(narrow) / (len(" ".join(body.text.split())) or 1))
+
+
+def _strip_furniture(body: Element) -> None:
+    in_paragraphs = bool(_length(body, "p"))
+
+    def size(element: Element) -> int:
+        return _length(element, "p") if in_paragraphs else len(element.text)
+
+    allowed = _MOST_PROSE_IN_FURNITURE * size(body)
+    for element in body.select(_FURNITURE):
+        if size(element) < allowed:
+            element.decompose()
+    for block in body.select(":is(p, li, h2, h3, h4, h5):has(a[href])"):
+        if _length(block, "a") > _MOST_LINK_TEXT * len(block.text.strip()):
+            block.decompose()
+
+
+def _plain_text(html: str, *, main_content: bool) -> str:
+    text = extract_plain_text(
+        html, main_content=main_content, alt_texts=False, list_bullets=False, comments=False, post_meta=False
+    )
+    return markup.paragraphs(text)
+
+
+def _length(element: Element, selector: str) -> int:
+    return sum(len(part.text.strip()) for part in element.select(selector))

@@ -1,0 +1,2 @@
+class ClassifyError(Exception):
+    """A refusal whose message names the cause and the fix."""

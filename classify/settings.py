@@ -1,0 +1,44 @@
+from typing import Literal
+
+from pydantic import BaseModel, Field, PositiveFloat, PositiveInt
+
+Selection = Literal["chi-square", "information-gain", "mutual-information"]
+Language = Literal[
+    "arabic", "danish", "dutch", "english", "finnish", "french", "german", "hungarian", "italian", "norwegian",
+    "portuguese", "romanian", "russian", "spanish", "swedish",
+]  # fmt: skip
+
+WEIGHTING = r"^[nlbar][nt][nc]\.[nlbar][nt][nc]$"
+
+
+class Parameters(BaseModel, frozen=True):
+    """What one fit depends on."""
+
+    weighting: str = "ltc.ltc"
+    knn_k: int = 49
+    selection: Selection = "chi-square"
+    features: int = 8000
+    components: int = 300
+    svm_c: float = 0.003
+    svm_words_c: float = 0.3
+    nn_alpha: float = 0.3
+
+
+class ClassifySettings(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
+    serve: Literal["best", "svm", "nn", "svm-words"] = "best"
+    language: Language = "english"
+    unsure_below: float = Field(default=0.7, ge=0, le=1)
+    retrain_hours: float = Field(default=6, gt=0)
+    tune_days: float = Field(default=7, ge=0)
+    tune_minutes: float = Field(default=5, gt=0)
+    max_labels_per_class: int = Field(default=2000, ge=5)
+    weighting: str = Field(default=Parameters().weighting, pattern=WEIGHTING)
+    knn_k: PositiveInt = Parameters().knn_k
+    selection: Selection | Literal["auto"] = "auto"
+    components: PositiveInt | Literal["auto"] = "auto"
+    svm_c: PositiveFloat | Literal["auto"] = "auto"
+    svm_words_c: PositiveFloat | Literal["auto"] = "auto"
+
+    def fixed_parameters(self) -> dict[str, object]:
+        """The parameters that the user has set, which tuning leaves alone."""
+        return {name: value for name, value in self if name in Parameters.model_fields and value != "auto"}

@@ -1,0 +1,94 @@
+"""Give texts their sport, by the vocabulary and the served model if there is one."""
+
+import threading
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from classify import blending, languages, words
+from classify.lexicon import Lexicon
+from classify.model import Model
+from classify.settings import ClassifySettings
+from classify.terms import NO_TERM
+from classify.words import Passages, Reader
+
+REMEMBERED_CHUNKS = 500_000  # about 100 MB
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    sport: str | None  # None when no word is known
+    confidence: float
+    unsure: bool
+
+
+class Sorter:
+    def __init__(self, lexicon: Lexicon, model: Model | None, settings: ClassifySettings) -> None:
+        self._lexicon, self._model, self._unsure_below = lexicon, model, settings.unsure_below
+        self._language = model.language if model else settings.language
+        self._reader = Reader()
+        self._lock = threading.Lock()
+
+    def sort(self, texts: Sequence[tuple[str, str]]) -> list[Answer]:
+        """Sort (title, text) pairs."""
+        with self._lock:
+            guesses = self.guess(self._read(texts))
+        answers = []
+        for (title, text), (sport, confidence) in zip(texts, guesses, strict=True):
+            foreign = sport is not None and languages.is_foreign(title, text, self._language)
+            sure = not foreign and sport is not None and confidence >= self._unsure_below
+            answers.append(Answer(sport, round(min(confidence, 0.5) if foreign else confidence, 4), not sure))
+        return answers
+
+    def guess(self, passages: Passages) -> list[tuple[str | None, float]]:
+        evidence, known = self._lexicon.evidence(passages)
+        if model := self._model:
+            features = model.features(passages)
+            known = known + np.diff(features.indptr)
+            shares = blending.blend(
+                self._lexicon,
+                evidence,
+                model.classes,
+                model.margins(features),
+                model.vocabulary_weight,
+                model.sharpness,
+            )
+        else:
+            shares = blending.by_vocabulary(evidence)
+        best = zip(shares.argmax(axis=1).tolist(), shares.max(axis=1).tolist(), known, strict=True)
+        return [(self._lexicon.classes[column], share) if any_known else (None, 0) for column, share, any_known in best]
+
+    def explain(self, title: str, text: str, sport: str, most: int = 10) -> list[tuple[str, float]]:
+        """The words that weighed most for a sport, each with its share of their joint weight."""
+        if sport not in self._lexicon.classes:
+            return []
+        with self._lock:
+            passage = self._read([(title, text)])
+            listed, learned = self._lexicon.terms_for(passage, sport), self._learned_words(passage, sport)
+        # The vocabulary enters a score as a logarithm; share that among its terms.
+        total = sum(listed.values())
+        lift = (self._model.vocabulary_weight if self._model else 1) * np.log1p(total / blending.SMOOTHING)
+        weights: Counter[str] = Counter()
+        spelling = {words.fold(word): word for word in (*listed, *learned)}
+        for word, weight in (*((term, lift * w / total) for term, w in listed.items()), *learned.items()):
+            weights[spelling[words.fold(word)]] += weight  # type: ignore[assignment]
+        return [
+            (word, round(float(weight / weights.total()), 3)) for word, weight in weights.most_common(most) if weight
+        ]
+
+    def _learned_words(self, passage: Passages, sport: str) -> dict[str, float]:
+        model = self._model
+        today = [self._lexicon.class_of[then] for then in model.classes] if model else []
+        if not model or sport not in today:
+            return {}
+        influence = model.influence(model.features(passage), today.index(sport))
+        met = Counter(passage.words[number] for number in passage.flat()[0])
+        commonest = {model.counter.column(word): word for word, _ in reversed(met.most_common())}
+        return {word: influence[term] for term, word in commonest.items() if term != NO_TERM and influence[term] > 0}
+
+    def _read(self, texts: Sequence[tuple[str, str]]) -> Passages:
+        if len(self._reader) > REMEMBERED_CHUNKS:
+            self._reader = Reader()
+        return self._reader.read(texts)

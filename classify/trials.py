@@ -1,0 +1,121 @@
+"""What the models answer for articles that they were not fitted on."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from classify import blending, scoring
+from classify.corpus import Corpus
+from classify.fitting import Fit
+from classify.learners import LEARNERS
+from classify.lexicon import Lexicon
+from classify.settings import Parameters
+from classify.words import Flags, Floats, Integers
+
+CORRECTION_TRUST = 3
+DISPUTED_TRUST = 0.1
+SHARPNESS = 2.6  # where validation says little
+SHARPNESS_PRIOR = 10  # the squared log of a departure from it costs as much as this many nats
+
+
+class Bench:
+    """A corpus with what the vocabulary makes of it. Answers are numbered as the lexicon's classes."""
+
+    def __init__(self, corpus: Corpus, lexicon: Lexicon) -> None:
+        self.corpus, self.lexicon = corpus, lexicon
+        self.renumber = np.array([lexicon.classes.index(sport) for sport in corpus.classes])
+        self.truth = self.renumber[corpus.labels]
+        self.evidence = np.stack([lexicon.evidence(view)[0] for view in (corpus.passages, corpus.headlines)])
+
+    @cached_property
+    def trust(self) -> Floats:
+        """A section label counts for little where the vocabulary is certain of another sport, as a rule rightly."""
+        shares = blending.by_vocabulary(self.evidence[0])
+        disputed = (shares[np.arange(len(shares)), self.truth] < 0.005) & (self.corpus.origins == "section")
+        rate = np.bincount(self.truth, disputed) / np.maximum(np.bincount(self.truth), 1)
+        disputed &= rate[self.truth] < 0.3
+        return np.where(self.corpus.origins == "correction", CORRECTION_TRUST, np.where(disputed, DISPUTED_TRUST, 1.0))
+
+    def fit(self, rows: Integers, parameters: Parameters) -> Fit:
+        return Fit(self.corpus, rows, parameters, self.trust)
+
+
+@dataclass(slots=True)
+class Blend:
+    vocabulary_weight: float
+    sharpness: float = SHARPNESS
+
+
+class Trial:
+    """One servable model's held-out margins, for whole articles and for their headlines."""
+
+    def __init__(self, bench: Bench, name: str) -> None:
+        self._bench, self.name = bench, name
+        self._margins = np.full((2, len(bench.corpus), len(bench.corpus.classes)), -3, np.float32)
+        self.blend = Blend(usual_vocabulary_weight(len(bench.corpus)))
+
+    def sit(self, fit: Fit, held: Integers) -> None:
+        corpus, model = self._bench.corpus, fit.model(self.name)
+        columns = [corpus.classes.index(sport) for sport in model.classes]
+        for margins, counts in zip(self._margins, (corpus.counts, corpus.headline_counts), strict=True):
+            margins[np.ix_(held, columns)] = model.margins(fit.features(counts[held]))
+
+    def settle_blend(self, rows: Flags) -> None:
+        """Trust the vocabulary less where that clearly helps, as in another language, then calibrate."""
+        usual = self.blend.vocabulary_weight
+        truth = np.tile(self._bench.truth[rows], 2)
+        errors = {
+            weight: int((self._both_views(rows, Blend(weight)).argmax(axis=1) != truth).sum())
+            for weight in (usual, usual / 2, usual / 4, 0)
+        }
+        weight = next(weight for weight, count in errors.items() if count <= 1.5 * min(errors.values()) + 3)
+
+        def surprise(sharpness: float) -> float:
+            right = self._both_views(rows, Blend(weight, sharpness))[np.arange(len(truth)), truth]
+            return float(-np.log(right + 1e-3).sum() + SHARPNESS_PRIOR * np.log(sharpness / SHARPNESS) ** 2)
+
+        self.blend = Blend(weight, float(min(SHARPNESS * 2.0 ** np.linspace(-3, 2, 26), key=surprise)))
+
+    def answers(self, rows: Flags, *, headlines: bool = False) -> Integers:
+        return self._shares(int(headlines), rows, self.blend).argmax(axis=1)
+
+    def unaided_answers(self, rows: Flags) -> Integers:
+        answers: Integers = self._bench.renumber[self._margins[0, rows].argmax(axis=1)]
+        return answers
+
+    def merit(self, rows: Flags) -> float:
+        """Macro F1 on articles and on headlines, equally, since every feed item is first sorted by its headline."""
+        truth = self._bench.truth[rows]
+        return float(np.mean([scoring.macro_f1(truth, self.answers(rows, headlines=view)) for view in (False, True)]))
+
+    def _both_views(self, rows: Flags, blend: Blend) -> Floats:
+        return np.concatenate([self._shares(view, rows, blend) for view in (0, 1)])
+
+    def _shares(self, view: int, rows: Flags, blend: Blend) -> Floats:
+        bench, margins = self._bench, self._margins[view, rows]
+        return blending.blend(
+            bench.lexicon,
+            bench.evidence[view, rows],
+            bench.corpus.classes,
+            margins,
+            blend.vocabulary_weight,
+            blend.sharpness,
+        )
+
+
+def usual_vocabulary_weight(labels: int) -> float:
+    """1.6 with a hundred labels, 1 with ten thousand."""
+    return float((10_000 / labels) ** 0.1)
+
+
+def sit_all(
+    bench: Bench, names: Iterable[str], folds: Iterable[tuple[Integers, Integers]], parameters: Parameters
+) -> dict[str, Trial]:
+    trials = {name: Trial(bench, name) for name in names if LEARNERS[name].layers}
+    for fitted, held in folds:
+        fit = bench.fit(fitted, parameters)
+        for trial in trials.values():
+            trial.sit(fit, held)
+    return trials

@@ -1,0 +1,126 @@
+"""Commands that take articles in, sort them, and give them out."""
+
+from __future__ import annotations
+
+import json
+import shlex
+import sys
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from sportsdesk import exporting
+from sportsdesk.cli.common import as_json, column_options, pairs, progress, say, warn, with_database
+
+if TYPE_CHECKING:
+    from sportsdesk.desk import Desk
+    from sportsdesk.reading.rows import Columns
+    from store.database import Database
+
+_files = click.argument(
+    "paths", metavar="FILE...", nargs=-1, required=True, type=click.Path(exists=True, allow_dash=True, path_type=Path)
+)
+
+
+@click.command("import")
+@_files
+@click.option("--map", "renames", multiple=True, metavar="LABEL=ID", callback=pairs, help="Read a label as this sport.")
+@click.option("--day-first/--month-first", default=None, help="How to read a date such as 01/02/2025.")
+@column_options
+@with_database
+def import_articles(
+    desk: Desk, db: Database, paths: list[Path], columns: Columns, renames: dict[str, str], day_first: bool | None
+) -> None:
+    """Store articles, with their labels, from files or folders."""
+    from sportsdesk import running
+    from sportsdesk.importing import Importer
+    from sportsdesk.reading import files
+    from sportsdesk.serving import Serving
+
+    with progress() as show, running.running(desk, db, "import", show=show) as tell:
+        importer = Importer(db, Serving(desk), tell, warn, renames, day_first)
+        for path in paths:
+            importer.take(files.read(path, columns))
+        tell(importer.summary())
+    say(importer.summary())
+    if unknown := importer.unknown_labels:
+        listed = ", ".join(f"{label!r} ({count:,})" for label, count in unknown.most_common(30))
+        example = unknown.most_common(1)[0][0]
+        raise click.ClickException(
+            f"These labels name no sport, so their articles were stored without one: {listed}. Import again with "
+            f"--map {shlex.quote(f'{example}=SPORT')}, or after `sportsdesk sports add {shlex.quote(example)}`."
+        )
+    if importer.tally["left out"] or importer.tally["undated"]:
+        raise click.ClickException("Mend the rows named above and import again; nothing will be added twice.")
+
+
+@click.command()
+@_files
+@as_json
+@click.option("--explain", is_flag=True, help="Add the words that weighed most.")
+@column_options
+@with_database
+def classify(desk: Desk, db: Database, paths: list[Path], columns: Columns, as_json: bool, explain: bool) -> None:
+    """Sort articles without storing them. Give - for standard input."""
+    from sportsdesk.reading import files, rows
+    from sportsdesk.serving import Serving
+
+    sorter, faults = Serving(desk).current(db).sorter, 0
+    found = (row for path in paths for row in files.read(path, columns))
+    for batch in rows.batches(found, lambda row: len(str(row.fields.get("text")))):
+        for row in (row for row in batch if row.fault):
+            faults += 1
+            warn(f"{row.where}: {row.fault}.")
+        good = [row for row in batch if not row.fault]
+        texts = [(row.text_of("title"), row.text_of("text")) for row in good]
+        lines = []
+        for row, text, answer in zip(good, texts, sorter.sort(texts), strict=True):
+            name = row.where if row.fields.get("id") is None else row.fields["id"]
+            words = [word for word, _ in sorter.explain(*text, answer.sport)] if explain and answer.sport else []
+            result = {"id": name, "sport": answer.sport, "confidence": answer.confidence, "unsure": answer.unsure}
+            verdict = f"{'unsure, perhaps ' * answer.unsure}{answer.sport} ({answer.confidence:.0%})"
+            plain = f"{name}: {verdict if answer.sport else 'no word is known'}{' by ' * bool(words)}{', '.join(words)}"
+            lines.append(json.dumps(result | ({"words": words} if explain else {}), default=str) if as_json else plain)
+        if lines:
+            say("\n".join(lines))
+    if faults:
+        raise click.ClickException(f"Rows that could not be read: {faults:,}; mend those named above.")
+
+
+@click.command()
+@click.option("--format", "form", type=click.Choice(list(exporting.FORMATS)), default="jsonl", show_default=True)
+@click.option("--sport", metavar="ID", help="Only this sport, or `unsure`.")
+@click.option("--since", type=click.DateTime(["%Y-%m-%d"]), metavar="DAY", help="Published on or after it, in UTC.")
+@click.option("--until", type=click.DateTime(["%Y-%m-%d"]), metavar="DAY", help="Published on or before it, in UTC.")
+@click.option(
+    "--sport-from",
+    multiple=True,
+    type=click.Choice(["correction", "import", "section", "model"]),
+    help="Only articles whose sport came from there.",
+)
+@with_database
+def export(
+    _: Desk,
+    db: Database,
+    form: str,
+    sport: str | None,
+    since: datetime | None,
+    until: datetime | None,
+    sport_from: tuple[str, ...],
+) -> None:
+    """Print the stored articles."""
+    from store import browsing, sports
+
+    wanted = browsing.Filter(
+        sport=sport if sport in (None, browsing.UNSURE) else sports.find_class(db, sport or "").id,
+        since=since and since.replace(tzinfo=UTC).timestamp(),
+        until=until and until.replace(tzinfo=UTC).timestamp() + 86400,
+        sport_from=sport_from,
+    )
+    sys.stdout.reconfigure(newline="")  # type: ignore[union-attr]
+    exporting.FORMATS[form](browsing.everything(db, wanted), sys.stdout)
+
+
+COMMANDS = (import_articles, classify, export)

@@ -1,0 +1,141 @@
+"""`import`: rows from users' files become articles, with their labels."""
+
+import json
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from datetime import datetime, timedelta
+from typing import Any, get_args
+
+from crawler import addresses, dates
+from sportsdesk import exporting, ingest
+from sportsdesk.ingest import Arrival
+from sportsdesk.reading.rows import Row, batches
+from sportsdesk.serving import Serving
+from store import sports
+from store.database import Database
+from store.records import Draft, Kind, LabelOrigin
+
+FAULTS_SHOWN = 50
+
+_NO_VALUE = {"", "na", "n a", "null", "nan"}
+_SPREADSHEET_DAY_ZERO = datetime(1899, 12, 30)  # noqa: DTZ001 - a spreadsheet's dates have no zone
+
+
+class Importer:
+    def __init__(
+        self,
+        db: Database,
+        serving: Serving,
+        tell: Callable[[str], None],
+        warn: Callable[[str], None],
+        renames: Mapping[str, str],
+        day_first: bool | None,
+    ) -> None:
+        self._db, self._serving, self._tell, self._warn, self._day_first = db, serving, tell, warn, day_first
+        self._sports: dict[str, str | None] = dict.fromkeys(_NO_VALUE) | sports.ids_by_name(db)
+        self._sports |= {
+            sports.plain_name(old): sports.find(db, new).id if new else None for old, new in renames.items()
+        }
+        self.tally: Counter[str] = Counter()
+        self.unknown_labels: Counter[str] = Counter()
+
+    def take(self, rows: Iterable[Row]) -> None:
+        for batch in batches(self._arrivals(rows), lambda arrival: len(arrival.draft.text)):
+            self.store(ingest.prepare(self._db, self._serving, batch))
+
+    def store(self, prepared: list[ingest.Prepared]) -> None:
+        self.tally.update(stored.change for stored in ingest.ingest(self._db, prepared))
+        self.tally["labelled"] += sum(bool(each.arrival.label) for each in prepared)
+        self._tell(self.summary())
+
+    def summary(self) -> str:
+        tally = self.tally
+        others = {
+            "already stored": tally["unchanged"],
+            "completed": tally["updated"],
+            "left out": tally["left out"],
+            "stored without their date": tally["undated"],
+            "pages that are no articles": tally["no article"],
+            "pages not about sport": tally["not sport"],
+            "damaged records skipped": tally["damaged"],
+        }
+        rest = "".join(f"; {name}: {count:,}" for name, count in others.items() if count)
+        return f"Articles added: {tally['added']:,}; labels read: {tally['labelled']:,}{rest}"
+
+    def _arrivals(self, rows: Iterable[Row]) -> Iterator[Arrival]:
+        for row in rows:
+            exported = "sport_from" in row.fields
+            if exported and isinstance(row.fields.get("id"), str):  # so it was exported as CSV
+                row.fields = {name: exporting.unescaped(value) for name, value in row.fields.items()}
+            title, text = " ".join(row.text_of("title").split()), row.text_of("text")
+            if row.fault or not (title or text):
+                self._report("left out", f"{row.where}: {row.fault or 'it has neither a title nor a text'}.")
+                continue
+            url, kind = addresses.web_address(row.text_of("url")), row.fields.get("kind")
+            draft = Draft(
+                url=url,
+                title=title,
+                text=text,
+                published=self._published(row),
+                publisher=_name(row.fields.get("publisher")) or (url and addresses.site(url)),
+                authors=_names(row.fields.get("authors"), ";"),
+                tags=_names(row.fields.get("tags"), ","),
+                language=row.text_of("language")[:12] or None,
+                image=addresses.web_address(row.text_of("image")),
+                kind=kind if kind in get_args(Kind) else "article" if text else "summary",  # type: ignore[arg-type]
+            )
+            yield Arrival(
+                draft=draft,
+                label=self._label(row, exported=exported),
+                imported_id=row.text_of("imported_id" if exported else "id")[:200] or None,
+                estimated=row.text_of("published_estimated").lower() in ("true", "1"),
+            )
+
+    def _label(self, row: Row, *, exported: bool) -> tuple[LabelOrigin, list[str]] | None:
+        """An export says where each sport came from, and a model's answer is never a label."""
+        origin: Any = row.text_of("sport_from").lower() if exported else "import"
+        name = sports.plain_name(given := row.text_of("label"))
+        if origin not in get_args(LabelOrigin):
+            return None
+        if name not in self._sports:
+            self.unknown_labels[given[:60]] += 1
+        return (origin, [sport]) if (sport := self._sports.get(name)) else None
+
+    def _published(self, row: Row) -> datetime | None:
+        if sports.plain_name(text := row.text_of("published")) in _NO_VALUE:
+            return None
+        if (
+            text.partition(".")[0].isdecimal()
+            and len(text.partition(".")[0]) == 5
+            and text.replace(".", "", 1).isdecimal()
+        ):
+            when: datetime | None = _SPREADSHEET_DAY_ZERO + timedelta(seconds=round(float(text) * 86400))
+        else:
+            when = dates.parse(text, day_first=self._day_first)
+        if when and 1800 < when.year < 9999 and (when.year <= 1970 or dates.plausible(when)):
+            return when
+        if self._day_first is None and dates.is_ambiguous(text):
+            cause = "could be day first or month first; import again with --day-first or --month-first"
+        else:
+            cause = "is in the future" if when and when.year > 1970 else "is not a date; write it as 2025-03-31"
+        self._report("undated", f"{row.where}: {text[:40]!r} {cause}.")
+        return None
+
+    def _report(self, kind: str, message: str) -> None:
+        self.tally[kind] += 1
+        if self.tally[kind] <= FAULTS_SHOWN:
+            self._warn(message)
+
+
+def _name(value: Any) -> str:
+    name = value.get("name") if isinstance(value, dict) else value
+    return " ".join(str(name or "").encode("utf-8", "replace").decode().split())[:200]
+
+
+def _names(value: Any, separator: str) -> list[str]:
+    if isinstance(value, str):
+        try:
+            value = json.loads(value) if value.startswith("[") else value.split(separator)
+        except (ValueError, RecursionError):
+            value = [value]
+    return [name for name in map(_name, value if isinstance(value, list) else [value]) if name][:50]

@@ -1,0 +1,1 @@
+"""Articles from users' files, for `import`, `classify` and `study`. Every reader streams."""

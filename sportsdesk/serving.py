@@ -1,0 +1,114 @@
+"""The sorter that answers today: the served model, the sports as they now are, and the vocabulary."""
+
+import hashlib
+import logging
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib.metadata import version
+from typing import TYPE_CHECKING
+
+from classify import vocabulary
+from classify.errors import ClassifyError
+from sportsdesk.desk import Desk
+from store import articles, labels, models, sports
+from store.database import Database
+
+if TYPE_CHECKING:
+    from classify.lexicon import Lexicon
+    from classify.model import Model
+    from classify.sorter import Sorter
+
+OWN_NAME_WEIGHT = 3  # a sport that a user adds has few words, so its name must outweigh a related sport's many
+RESORT_BATCH = 2000
+
+_RELEASE = version("sportsdesk")
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class Served:
+    stamp: str  # stored with each answer, so that those of another sorter can be found and redone
+    sorter: "Sorter"
+    lexicon: "Lexicon"
+    model: "Model | None"
+
+
+class Serving:
+    """Reloads whenever the model, the sports or the user's vocabulary file have changed."""
+
+    def __init__(self, desk: Desk) -> None:
+        self._desk = desk
+        self._served: Served | None = None
+        self._lock = threading.Lock()
+
+    def current(self, db: Database) -> Served:
+        with self._lock:
+            today = stamp(self._desk, db)
+            if not self._served or self._served.stamp != today:
+                self._served = self._load(db, today)
+            return self._served
+
+    def resort(self, db: Database, tell: Callable[[str], None] = lambda _: None) -> int:
+        """Redo every answer that another sorter gave, and return how many."""
+        done = 0
+        while stale := articles.sorted_otherwise(db, stamp(self._desk, db), RESORT_BATCH):
+            served, rows = self.current(db), list(articles.texts(db, stale))
+            answers = served.sorter.sort([(title, text) for _, title, text in rows])
+            with db.writing():
+                # A crawl may have brought an article's body, and its answer, in the meantime.
+                unchanged = set(articles.texts(db, stale))
+                pairs = [(row[0], answer) for row, answer in zip(rows, answers, strict=True) if row in unchanged]
+                articles.save_answers(db, served.stamp, [(row, a.sport, a.confidence, a.unsure) for row, a in pairs])
+            done += len(rows)
+            tell(f"Sorted {done:,} articles again")
+        return done
+
+    def _load(self, db: Database, today: str) -> Served:
+        from classify.lexicon import Lexicon
+        from classify.model import Model
+        from classify.sorter import Sorter
+
+        model = None
+        if run := models.served(db):
+            try:
+                model = Model.load(self._desk.model_file(run.id))
+            except ClassifyError as error:
+                log.warning("%s, so the vocabulary alone sorts until the next retrain.", error)
+        lexicon = Lexicon(_subjects(self._desk, db), labels.class_of(db))
+        return Served(today, Sorter(lexicon, model, self._desk.settings.classify), lexicon, model)
+
+
+def stamp(desk: Desk, db: Database) -> str:
+    """The served model's id, and a digest of all else that an answer depends on."""
+    run, settings = models.served(db), desk.settings.classify
+    model_size = run and desk.model_file(run.id).exists() and desk.model_file(run.id).stat().st_size
+    own_words = desk.vocabulary.exists() and desk.vocabulary.read_bytes()
+    arrangement = [(sport.id, sport.under, sport.words) for sport in sports.every(db)]
+    facts = (_RELEASE, model_size, own_words, arrangement, settings.language, settings.unsure_below)
+    return f"{run.id if run else 0}:{hashlib.sha256(repr(facts).encode()).hexdigest()[:8]}"
+
+
+def model_problem(desk: Desk, db: Database) -> str | None:
+    """Why the served model cannot be used, if it cannot."""
+    import zipfile
+
+    if not (run := models.served(db)):
+        return None
+    path = desk.model_file(run.id)
+    if zipfile.is_zipfile(path):
+        return None
+    fault = "damaged" if path.exists() else "missing"
+    return f"The model file {path.name} is {fault}, so the vocabulary alone sorts until the next retrain."
+
+
+def _subjects(desk: Desk, db: Database) -> dict[str, vocabulary.Subject]:
+    subjects, every = vocabulary.load(desk.vocabulary), sports.every(db)
+    renamed = {sport.under for sport in every}
+    for sport in every:
+        bundled = sport.id in subjects and subjects[sport.id].name
+        subject = subjects.setdefault(sport.id, vocabulary.Subject(sport.id))
+        subject.terms |= dict.fromkeys(sport.words, vocabulary.WEIGHTS["decisive"])
+        if not bundled and sport.id not in renamed:
+            subject.terms[sports.plain_name(sport.id)] = OWN_NAME_WEIGHT
+    return subjects

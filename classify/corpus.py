@@ -45,7 +45,7 @@ class Corpus:
     stories: Integers
 
     @classmethod
-    def of(cls, examples: Iterable[Example], language: str, terms: Terms | None = None) -> "Corpus":
+    def of(cls, examples: Iterable[Example], language: str) -> "Corpus":
         facts = []
 
         def texts() -> Iterator[tuple[str, str]]:
@@ -60,7 +60,7 @@ class Corpus:
         classes, numbers = np.unique(labels, return_inverse=True)
         return cls(
             language=language,
-            terms=terms or Terms.for_language(language),
+            terms=Terms.for_language(language),
             passages=passages,
             classes=classes.tolist(),
             labels=numbers,

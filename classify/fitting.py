@@ -1,12 +1,10 @@
 """Fit the models on some rows of a corpus. Terms, idf, selection, PCA and ICA see those rows and no others."""
 
-import warnings
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.exceptions import ConvergenceWarning
 
 from classify import reduction, selection, weighting
 from classify.corpus import Corpus
@@ -22,8 +20,6 @@ ROWS_FOR_OPENINGS = 800  # with fewer, learning from headlines and leads does mo
 OPENING_WEIGHT = 0.3
 PCA_ROWS = 3200  # drawn evenly from the classes, so that the largest does not take every component
 REDUCED_ROWS = 8000
-
-warnings.filterwarnings("ignore", category=ConvergenceWarning)  # iterations are capped on purpose
 
 
 class Fit:

@@ -1,10 +1,12 @@
 """The five models. A new one is one entry in this table."""
 
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.neural_network import MLPClassifier
 from sklearn.svm import LinearSVC
@@ -16,6 +18,8 @@ from classify.settings import Parameters
 HIDDEN_UNITS = 128
 NETWORK_STEPS = 600
 BATCH = 200
+
+warnings.filterwarnings("ignore", category=ConvergenceWarning)  # iterations are capped on purpose
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,6 +7,7 @@ import zlib
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -69,7 +70,7 @@ class Model:
         """By rename, so that a reader finds the whole file or none."""
         description = {"format": FORMAT} | {name: getattr(self, name) for name in _DESCRIPTION}
         texts = {"description": json.dumps(description), "terms": "\n".join(self.terms), "words": "\n".join(self.words)}
-        arrays = {name: np.frombuffer(text.encode(), np.uint8) for name, text in texts.items()}
+        arrays: dict[str, Any] = {name: np.frombuffer(text.encode(), np.uint8) for name, text in texts.items()}
         arrays |= {"word_columns": self.word_columns, "idf": self.idf, "inputs": self.inputs}
         for depth, (matrix, offset) in enumerate(self.layers):
             arrays |= {f"matrix{depth}": matrix, f"offset{depth}": offset}

@@ -16,22 +16,19 @@ class Neighbours:
 
     def fit(self, rows: sparse.csr_array, labels: Integers, sample_weight: Floats | None = None) -> Self:  # noqa: ARG002
         self._by_term = rows.T.tocsr()
-        self.classes_, self._labels = np.unique(labels, return_inverse=True)
+        self._labels = labels
         return self
 
     def predict(self, rows: sparse.csr_array) -> Integers:
-        starts = range(0, rows.shape[0], _ROWS_AT_ONCE)
-        votes = [self._votes((rows[start : start + _ROWS_AT_ONCE] @ self._by_term).toarray()) for start in starts]
-        predicted: Integers = self.classes_[np.concatenate(votes).argmax(axis=1)]
-        return predicted
+        parts = (rows[start : start + _ROWS_AT_ONCE] for start in range(0, rows.shape[0], _ROWS_AT_ONCE))
+        return np.concatenate([vote((part @ self._by_term).toarray(), self._labels, self.k) for part in parts])
 
-    def _votes(self, similarities: Floats) -> Floats:
-        k = min(self.k, similarities.shape[1])
-        nearest = np.argpartition(-similarities, k - 1, axis=1)[:, :k]
-        votes = np.zeros((len(similarities), len(self.classes_)))
-        np.add.at(
-            votes,
-            (np.arange(len(nearest))[:, None], self._labels[nearest]),
-            np.take_along_axis(similarities, nearest, 1),
-        )
-        return votes
+
+def vote(similarities: Floats, labels: Integers, k: int) -> Integers:
+    """For each row of similarities to the labelled documents, the label with the most among its k largest."""
+    k = min(k, similarities.shape[1])
+    nearest = np.argpartition(-similarities, k - 1, axis=1)[:, :k]
+    votes = np.zeros((len(similarities), labels.max() + 1))
+    np.add.at(votes, (np.arange(len(nearest))[:, None], labels[nearest]), np.take_along_axis(similarities, nearest, 1))
+    winners: Integers = votes.argmax(axis=1)
+    return winners

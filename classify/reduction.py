@@ -8,7 +8,7 @@ from scipy import sparse
 from sklearn.decomposition import PCA, FastICA
 from sklearn.manifold import TSNE
 
-from classify.words import Floats
+from classify.words import Floats, Integers
 
 Method = Literal["pca", "whitened", "ica"]
 
@@ -44,8 +44,12 @@ def project(rows: sparse.csr_array, components: int, method: Method = "ica") -> 
     return Projection(matrix, -pca.mean_ @ matrix)
 
 
-def flatten(reduced: Floats) -> Floats:
-    """Places between 0 and 1 on a map where articles that are near in the reduced space stay near (t-SNE)."""
+def flatten(reduced: Floats, labels: Integers) -> Floats:
+    """Places between 0 and 1 on a map where articles that are near in the reduced space stay near (t-SNE).
+
+    Whitening makes every component count alike, so each is first weighted by how much the classes differ along it.
+    """
+    reduced = reduced * np.std([reduced[labels == label].mean(axis=0) for label in np.unique(labels)], axis=0)
     tsne = TSNE(perplexity=min(15, len(reduced) / 4), metric="cosine", init="random", max_iter=350, random_state=0)
     places = tsne.fit_transform(reduced)
     scaled: Floats = (places - places.min(axis=0)) / np.maximum(np.ptp(places, axis=0), 1e-9)

@@ -48,13 +48,7 @@ def score(truth: Integers, answers: Integers, classes: Sequence[str]) -> Score:
     matrix = confusion(truth, answers, len(classes))
     counts, measured = matrix.sum(axis=1), _measurable(matrix)
     precision, recall, f1 = precision_recall_f1(matrix)
-    # Resampling a class's articles is a multinomial draw over its row. Half an error is added to each, spread over
-    # the other classes, or five right answers out of five would claim an interval of no width.
-    shares = matrix + 0.5 * (1 - np.eye(len(classes))) / max(len(classes) - 1, 1) + 1e-12
-    draws = np.random.default_rng(0).multinomial(
-        counts, shares / shares.sum(axis=1)[:, None], (RESAMPLES, len(classes))
-    )
-    resampled = precision_recall_f1(draws)[2]
+    resampled = _resampled_f1(matrix, 0.5)
     sports = {
         sport: ClassScore(
             count=int(counts[i]),
@@ -67,7 +61,11 @@ def score(truth: Integers, answers: Integers, classes: Sequence[str]) -> Score:
         if counts[i]
     }
     mean = f1[measured].mean()
-    interval = _interval(resampled[:, measured].mean(axis=1), mean) if counts.max() >= TOO_FEW else None
+    interval = (
+        _interval(_resampled_f1(matrix, 0.5 / len(measured))[:, measured].mean(axis=1), mean)
+        if counts.max() >= TOO_FEW
+        else None
+    )
     return Score(len(truth), round(float(mean), 4), interval, sports)
 
 
@@ -84,6 +82,18 @@ def clearly_worse(truth: Integers, answers: Integers, rival: Integers) -> bool:
     """Whether the answers' macro F1 is below the rival's in 95% of paired resamples."""
     samples = np.random.default_rng(0).integers(len(truth), size=(RESAMPLES // 2, len(truth)))
     return bool(np.mean([macro_f1(truth[s], answers[s]) < macro_f1(truth[s], rival[s]) for s in samples]) >= 0.95)
+
+
+def _resampled_f1(matrix: Integers, doubt: float) -> Floats:
+    """Resampling a class's articles is a multinomial draw over its row.
+
+    `doubt` errors are added to each row first, or five right answers out of five would claim an interval of no width.
+    """
+    shares = matrix + doubt * (1 - np.eye(len(matrix))) / max(len(matrix) - 1, 1) + 1e-12
+    shares /= shares.sum(axis=1, keepdims=True)
+    return precision_recall_f1(
+        np.random.default_rng(0).multinomial(matrix.sum(axis=1), shares, (RESAMPLES, len(matrix)))
+    )[2]
 
 
 def _measurable(matrix: Integers) -> Integers:

@@ -24,12 +24,8 @@ class Terms:
         self._table = WordTable(self.column)
 
     @classmethod
-    def for_language(cls, language: str) -> "Terms":
-        return cls(words.stemmer(language), dict.fromkeys(_stop_words(language), NO_TERM), None)
-
-    @classmethod
-    def unstemmed(cls) -> "Terms":
-        return cls(str, {}, None)
+    def for_language(cls, language: str, *, stem: bool = True) -> "Terms":
+        return cls(words.stemmer(language) if stem else str, dict.fromkeys(_stop_words(language), NO_TERM), None)
 
     def column(self, word: str) -> int:
         word = word.lower()

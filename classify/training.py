@@ -168,7 +168,7 @@ class Training:
     def _map(self, fit: Fit) -> list[tuple[int, str, float, float]]:
         labels = self._corpus.labels
         rows = np.concatenate([np.flatnonzero(labels == label)[-MAP_POINTS_PER_CLASS:] for label in np.unique(labels)])
-        places = reduction.flatten(fit.reduce(fit.features(self._corpus.counts[rows])))
+        places = reduction.flatten(fit.reduce(fit.features(self._corpus.counts[rows])), labels[rows])
         return [
             (int(self._corpus.ids[row]), self._corpus.classes[labels[row]], round(float(x), 3), round(float(y), 3))
             for row, (x, y) in zip(rows, places, strict=True)

@@ -60,7 +60,7 @@ class Trial:
         corpus, model = self._bench.corpus, fit.model(self.name)
         columns = [corpus.classes.index(sport) for sport in model.classes]
         for margins, counts in zip(self._margins, (corpus.counts, corpus.headline_counts), strict=True):
-            margins[np.ix_(held, columns)] = model.margins(fit.features(counts[held]))
+            margins[held[:, None], columns] = model.margins(fit.features(counts[held]))
 
     def settle_blend(self, rows: Flags) -> None:
         """Trust the vocabulary less where that clearly helps, as in another language, then calibrate."""
@@ -79,7 +79,8 @@ class Trial:
         self.blend = Blend(weight, float(min(SHARPNESS * 2.0 ** np.linspace(-3, 2, 26), key=surprise)))
 
     def answers(self, rows: Flags, *, headlines: bool = False) -> Integers:
-        return self._shares(int(headlines), rows, self.blend).argmax(axis=1)
+        answers: Integers = self._shares(int(headlines), rows, self.blend).argmax(axis=1)
+        return answers
 
     def unaided_answers(self, rows: Flags) -> Integers:
         answers: Integers = self._bench.renumber[self._margins[0, rows].argmax(axis=1)]

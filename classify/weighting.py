@@ -22,7 +22,7 @@ def inverse_frequencies(counts: sparse.csr_array) -> Floats:
 
 
 def weigh(counts: sparse.csr_array, scheme: str, idf: Floats) -> sparse.csr_array:
-    frequency, rarity, normalisation = scheme
+    frequency, rarity, normalisation = tuple(scheme)
     sizes = np.diff(counts.indptr)
 
     def of_row(reduce: np.ufunc, values: Floats) -> Floats:

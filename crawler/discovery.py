@@ -4,7 +4,7 @@ import asyncio
 import math
 import time
 from contextlib import suppress
-from os.path import commonprefix
+from itertools import takewhile
 
 from crawler import addresses, dates
 from crawler.documents import read_listing
@@ -78,7 +78,7 @@ class Discovery:
     async def _with_children(self, listing: Listing | None) -> list[Entry]:
         if not listing or listing.kind == "page":
             return []
-        children = sorted(reversed(listing.children), key=lambda child: "news" not in child.url)
+        children = sorted(listing.children[::-1], key=lambda child: "news" not in child.url)
         wanted = [child.url for child in _newest_first(children) if _time(child, math.inf) >= self._oldest_wanted]
         self._poll.unchanged |= bool(children) and not wanted
         return listing.entries + await self._from_all(dict.fromkeys(wanted, ""))
@@ -150,8 +150,9 @@ class Discovery:
         if len(times) < 2 or not self._source.newest or min(times) <= self._source.newest:
             return []
         self._poll.gap, self._afresh = True, True
-        folders = commonprefix([addresses.segments(entry.url)[:-1] for entry in entries])
-        scope = "/".join(folder for folder in folders if not folder.isdigit())
+        levels = zip(*(addresses.segments(entry.url)[:-1] for entry in entries), strict=False)
+        shared = takewhile(lambda names: len(set(names)) == 1 and not names[0].isdigit(), levels)
+        scope = "/".join(names[0] for names in shared)
         try:
             found = await self._from_all(dict.fromkeys(await self._sitemaps_of(entries[0].url), scope))
         except (FetchError, PostponedError):

@@ -16,7 +16,7 @@ from scrapy.http import Response
 
 from crawler import addresses, failures
 from crawler.failures import FetchError
-from crawler.politeness import HostBudget
+from crawler.politeness import Claim, HostBudget
 from crawler.resolver import VettedResolver
 from crawler.settings import ROBOT_NAME, CrawlSettings
 from store.records import HostPause, Plan
@@ -44,7 +44,9 @@ class Fetcher:
         settings: CrawlSettings,
         plan: Plan,
         on_pause: Callable[[HostPause], None],
+        claim: Claim,
     ) -> None:
+        self._claim = claim
         self._engine, self._resolver, self._settings, self._on_pause = engine, resolver, settings, on_pause
         self._deadline = time.monotonic() + (plan.seconds or math.inf)
         self._proxies = getproxies()
@@ -130,7 +132,9 @@ class Fetcher:
 
     def _budget(self, host: str) -> HostBudget:
         if host not in self._budgets:
-            self._budgets[host] = HostBudget(host, self._settings.delay_seconds, self._deadline, self._on_pause)
+            self._budgets[host] = HostBudget(
+                host, self._settings.delay_seconds, self._deadline, self._on_pause, self._claim
+            )
         return self._budgets[host]
 
 

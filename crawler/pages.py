@@ -14,7 +14,7 @@ LONGEST_WALL = 1500  # a text longer than this is an article, whatever it says a
 
 _WALLS = {
     "The page is a paywall or a login wall": (
-        r"(subscribe|sign in|log in|login|register|sign up)\b[^.!?]{0,40}\bto (continue|keep reading|read|unlock|access)"
+        r"(subscribe|sign (in|up)|log ?in|register)\b[^.!?]{0,40}\bto (continue|keep reading|read|unlock|access)"
         r"|to (continue|keep) reading|(for|to) (our )?(subscribers|members) only|only (available )?(for|to) subscribers"
         r"|already an? (subscriber|member)|reached your [^.]{0,30}limit|jetzt weiterlesen|réservé aux abonnés"
     ),

@@ -17,6 +17,10 @@ class CrawlSettings(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False)
     contact: str = Field(default="", pattern=r"^[ -~]*$")
 
     @property
+    def max_page_bytes(self) -> int:
+        return int(self.max_page_mb * 2**20)
+
+    @property
     def user_agent(self) -> str:
         return f"{ROBOT_NAME}/{version('sportsdesk')} (self-hosted news reader{self.contact and '; '}{self.contact})"
 

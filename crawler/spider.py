@@ -16,7 +16,7 @@ from crawler.discovery import Discovery
 from crawler.failures import FetchError, PostponedError
 from crawler.fetcher import Fetcher
 from crawler.pages import SECONDS_PER_PAGE, read_article
-from crawler.politeness import AT_ONCE_WITHOUT_DELAY
+from crawler.politeness import AT_ONCE_WITHOUT_DELAY, Claim
 from crawler.pool import Pool
 from crawler.resolver import VettedResolver
 from crawler.settings import CrawlSettings
@@ -35,9 +35,10 @@ class NewsSpider(scrapy.Spider):
 
     name = "news"
 
-    def __init__(self, plan: Plan, options: CrawlSettings, sink: Sink, resolver: VettedResolver) -> None:
+    def __init__(self, plan: Plan, options: CrawlSettings, sink: Sink, resolver: VettedResolver, claim: Claim) -> None:
         super().__init__()
         self._plan, self._options, self._sink, self._resolver = plan, options, sink, resolver
+        self._claim = claim
         self._outcomes: list[Outcome] = []
         self._queues: dict[str, list[tuple[int, float, int, Link]]] = defaultdict(list)
         self._lanes: Counter[str] = Counter()
@@ -46,7 +47,9 @@ class NewsSpider(scrapy.Spider):
         self.failure: Exception | None = None
 
     async def start(self) -> AsyncIterator[Any]:
-        self._fetcher = Fetcher(self.crawler.engine, self._resolver, self._options, self._plan, self._report)
+        self._fetcher = Fetcher(
+            self.crawler.engine, self._resolver, self._options, self._plan, self._report, self._claim
+        )
         try:
             with Pool(SECONDS_PER_PAGE) as self._pool:
                 async with asyncio.TaskGroup() as self._tasks:
@@ -84,7 +87,7 @@ class NewsSpider(scrapy.Spider):
 
     async def _fetch(self, link: Link) -> Fetch:
         try:
-            reply = await self._fetcher.get(link.url, int(self._options.max_page_mb * 2**20))
+            reply = await self._fetcher.get(link.url, self._options.max_page_bytes)
             draft = await asyncio.wrap_future(
                 self._pool.submit(read_article, reply.content, reply.url, reply.content_type)
             )
@@ -111,7 +114,7 @@ class NewsSpider(scrapy.Spider):
             self._queue(self._sink(outcomes))
 
 
-def crawl(plan: Plan, options: CrawlSettings, sink: Sink) -> None:
+def crawl(plan: Plan, options: CrawlSettings, sink: Sink, claim: Claim = lambda _: True) -> None:
     """Carry out a plan. A process can do so only once, because Twisted's reactor cannot restart."""
     for library in ("scrapy", "twisted", "protego"):
         logging.getLogger(library).setLevel(logging.CRITICAL)  # each failure reaches the user as an outcome
@@ -123,7 +126,7 @@ def crawl(plan: Plan, options: CrawlSettings, sink: Sink) -> None:
     reactor.installNameResolver(resolver)
     runner = AsyncCrawlerRunner(_scrapy_settings(options))
     crawler = runner.create_crawler(NewsSpider)
-    running = runner.crawl(crawler, plan, options, sink, resolver)
+    running = runner.crawl(crawler, plan, options, sink, resolver, claim)
     running.add_done_callback(lambda _: reactor.stop())
     reactor.run(installSignalHandlers=False)
     running.result()
@@ -132,8 +135,13 @@ def crawl(plan: Plan, options: CrawlSettings, sink: Sink) -> None:
 
 
 def _scrapy_settings(options: CrawlSettings) -> dict[str, Any]:
-    middlewares = ("downloadtimeout.DownloadTimeout", "defaultheaders.DefaultHeaders", "useragent.UserAgent")
-    middlewares += ("httpcompression.HttpCompression", "httpproxy.HttpProxy")
+    middlewares = (
+        "downloadtimeout.DownloadTimeout",
+        "defaultheaders.DefaultHeaders",
+        "useragent.UserAgent",
+        "httpcompression.HttpCompression",
+        "httpproxy.HttpProxy",
+    )
     return {
         "USER_AGENT": options.user_agent,
         "DEFAULT_REQUEST_HEADERS": {"Accept": "text/html, application/xml;q=0.9, */*;q=0.8"},

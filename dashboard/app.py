@@ -10,7 +10,7 @@ from wsgiref.types import StartResponse, WSGIEnvironment
 
 from flask import Flask, flash, jsonify, redirect, render_template, request
 from flask.typing import ResponseReturnValue
-from flask_openapi3.models import Info
+from flask_openapi3.models.info import Info
 from flask_openapi3.openapi import OpenAPI
 from flask_wtf import CSRFProtect
 from limits.storage import MemoryStorage
@@ -85,7 +85,7 @@ def _mount(app: Flask, prefix: str) -> None:
         return inner(environ | {"SCRIPT_NAME": prefix}, start_response)
 
     if prefix:
-        app.wsgi_app = mounted  # type: ignore[method-assign, assignment]
+        app.wsgi_app = mounted  # type: ignore[method-assign]
 
 
 def _show_error(error: Exception) -> ResponseReturnValue:

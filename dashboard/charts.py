@@ -51,7 +51,7 @@ def volume(counts: list[tuple[int, str, int]], first_day: datetime, days: int) -
     by_day: dict[int, Counter[str | None]] = defaultdict(Counter)
     for day, sport, count in counts:
         by_day[day][sport if sport in named else None] += count
-    order = [*named, None] if len(totals) > len(named) else [*named]
+    order: list[str | None] = [*named, None] if len(totals) > len(named) else [*named]
     stacks = [
         [
             (sport, sum(by_day[day][lower] for lower in order[:level]), by_day[day][sport])

@@ -57,7 +57,7 @@ def colour(sport: str | None) -> str:
 
 def this_page(**changes: object) -> str:
     arguments = {name: value for name, value in request.args.items() if not name.startswith("_") and name != "endpoint"}
-    return url_for(request.endpoint or "reading.front", **{**arguments, **(request.view_args or {}), **changes})  # type: ignore[arg-type]
+    return url_for(request.endpoint or "reading.front", **{**arguments, **(request.view_args or {}), **changes})
 
 
 def highlighted(text: str, query: str, *, snippet: bool = False) -> Markup:

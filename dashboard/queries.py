@@ -41,6 +41,6 @@ def class_named(name: str) -> str:
 def between(since: date | None, until: date | None, zone: tzinfo) -> tuple[float | None, float | None]:
     """From the start of one day to the end of another."""
     return (
-        since and datetime.combine(since, time.min, zone).timestamp(),
-        until and datetime.combine(until, time.max, zone).timestamp(),
+        datetime.combine(since, time.min, zone).timestamp() if since else None,
+        datetime.combine(until, time.max, zone).timestamp() if until else None,
     )

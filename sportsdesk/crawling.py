@@ -144,9 +144,9 @@ class Recorder:
 def crawl(desk: Desk, db: Database, tell: Callable[[str], None], *, everything: bool) -> Recorder:
     recorder = Recorder(desk, db, tell)
     if desk.settings.workers.redis_url:
-        from sportsdesk.remote import coordinator
+        from sportsdesk.remote.coordinator import RemoteCrawl
 
-        coordinator.crawl(desk, db, recorder, everything=everything)
+        RemoteCrawl(desk, db, plan(desk, db, everything=everything), recorder).run(tell)
     else:
         from crawler import spider
 

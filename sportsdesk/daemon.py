@@ -8,8 +8,8 @@ from contextlib import closing, contextmanager
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-import waitress
 from apscheduler.schedulers.background import BackgroundScheduler
+from waitress.server import create_server
 
 from dashboard.app import create_app
 from sportsdesk import errors
@@ -62,7 +62,7 @@ def _listen(desk: Desk, *, fictional: bool) -> tuple[Any, str]:
     except PermissionError as refusal:
         raise UserError(str(refusal)) from None
     try:
-        server: Any = waitress.create_server(
+        server: Any = create_server(
             app,
             host=settings.host,
             port=settings.port,

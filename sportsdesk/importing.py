@@ -13,7 +13,7 @@ from sportsdesk.reading.rows import Row, batches
 from sportsdesk.serving import Serving
 from store import sports
 from store.database import Database
-from store.records import Draft, Kind, LabelOrigin
+from store.records import NOT_SPORT, Draft, Kind, LabelOrigin
 
 FAULTS_SHOWN = 50
 
@@ -30,8 +30,10 @@ class Importer:
         warn: Callable[[str], None],
         renames: Mapping[str, str],
         day_first: bool | None,
+        only_sport: bool,
     ) -> None:
-        self._db, self._serving, self._tell, self._warn, self._day_first = db, serving, tell, warn, day_first
+        self.only_sport = only_sport
+        self._db, self._serving, self.tell, self._warn, self._day_first = db, serving, tell, warn, day_first
         self._sports: dict[str, str | None] = dict.fromkeys(_NO_VALUE) | sports.ids_by_name(db)
         self._sports |= {
             sports.plain_name(old): sports.find(db, new).id if new else None for old, new in renames.items()
@@ -41,12 +43,16 @@ class Importer:
 
     def take(self, rows: Iterable[Row]) -> None:
         for batch in batches(self._arrivals(rows), lambda arrival: len(arrival.draft.text)):
-            self.store(ingest.prepare(self._db, self._serving, batch))
+            self.store(batch)
 
-    def store(self, prepared: list[ingest.Prepared]) -> None:
-        self.tally.update(stored.change for stored in ingest.ingest(self._db, prepared))
-        self.tally["labelled"] += sum(bool(each.arrival.label) for each in prepared)
-        self._tell(self.summary())
+    def store(self, arrivals: list[Arrival], where: str = "") -> None:
+        prepared = ingest.prepare(self._db, self._serving, arrivals)
+        kept = [each for each in prepared if not self.only_sport or _is_sport(each)]
+        self.tally.update(stored.change for stored in ingest.ingest(self._db, kept))
+        self.tally.update(
+            {"labelled": sum(bool(each.arrival.label) for each in kept), "not sport": len(prepared) - len(kept)}
+        )
+        self.tell(where + self.summary())
 
     def summary(self) -> str:
         tally = self.tally
@@ -56,8 +62,9 @@ class Importer:
             "left out": tally["left out"],
             "stored without their date": tally["undated"],
             "pages that are no articles": tally["no article"],
-            "pages not about sport": tally["not sport"],
+            "not about sport": tally["not sport"],
             "damaged records skipped": tally["damaged"],
+            "archives taken up where they were left": tally["resumed"],
         }
         rest = "".join(f"; {name}: {count:,}" for name, count in others.items() if count)
         return f"Articles added: {tally['added']:,}; labels read: {tally['labelled']:,}{rest}"
@@ -125,6 +132,11 @@ class Importer:
         self.tally[kind] += 1
         if self.tally[kind] <= FAULTS_SHOWN:
             self._warn(message)
+
+
+def _is_sport(prepared: ingest.Prepared) -> bool:
+    (sport, _, unsure), label = prepared.answer, prepared.arrival.label
+    return label[1] != [NOT_SPORT] if label else not unsure and sport != NOT_SPORT
 
 
 def _name(value: Any) -> str:

@@ -145,7 +145,7 @@ def _merged(old: Draft, arrival: Arrival) -> Draft:
         stated = {name: value for name in Draft.__dataclass_fields__ if (value := getattr(new, name))}
         tags = list(dict.fromkeys(old.tags + new.tags))
         when = dates.most_exact(new.published, published)
-        return replace(old, **stated | {"tags": tags, "published": when, "canonical": None})
+        return replace(replace(old, **stated), tags=tags, published=when, canonical=None)
     edited = replace(old, published=published, url=new.url if arrival.link else old.url)
     if old.kind == "summary":
         edited.text = old.text or new.text

@@ -59,4 +59,5 @@ def _link(story: Article) -> str:
 
 
 def _joined(text: str, lines: list[str], total: int) -> str:
-    return "\n".join(filter(None, (text, *lines, total > len(lines) and f"and {total - len(lines)} more")))
+    rest = f"and {total - len(lines)} more" if total > len(lines) else ""
+    return "\n".join(filter(None, (text, *lines, rest)))

@@ -106,7 +106,7 @@ class PollRecorder:
         return None
 
     def _under_old_address(self, entry: Entry, key: str) -> Link | None:
-        """An edited slug keeps its guid. A short one may be a mere position, so then the time or headline must agree."""
+        """An edited slug keeps its guid. A short one may be a mere position, so the time or headline must agree."""
         old = links.with_guid(self._db, self._source.id, entry.guid) if entry.guid else None
         article = articles.get(self._db, old.article) if old and old.article else None
         if not (old and article) or addresses.site(old.url) != addresses.site(entry.url):

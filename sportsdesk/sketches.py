@@ -25,7 +25,7 @@ def sketch(title: str, text: str) -> bytes | None:
         return None
     hashes = np.fromiter(map(zlib.crc32, words), np.uint32, len(words))
     phrases = np.correlate(hashes, _MULTIPLIERS[:PHRASE, 0])
-    return (_MULTIPLIERS * (phrases ^ (phrases >> 15))).min(axis=1).astype("<u4").tobytes()
+    return bytes((_MULTIPLIERS * (phrases ^ (phrases >> 15))).min(axis=1).astype("<u4"))
 
 
 def likeness(one: bytes | None, other: bytes | None) -> float:

@@ -46,15 +46,15 @@ def gather(desk: Desk, db: Database) -> Status:
         sources=len(active),
         links_waiting=links.count_waiting(db),
         model=model + ", held by a rollback" * models.held(db),
-        last={
-            job.kind: f"{job.state}, {health.duration(now - (job.finished or job.started or job.asked))} ago. {job.message}"
-            for kind in (*jobs.SCHEDULED, "import")
-            for job in jobs.latest(db, kind, 1)
-        },
+        last={kind: _account(job, now) for kind in (*jobs.SCHEDULED, "import") for job in jobs.latest(db, kind, 1)},
         due=due,
         workers=health.workers(db)[1],
         problems=problems,
     )
+
+
+def _account(job: jobs.Job, now: float) -> str:
+    return f"{job.state}, {health.duration(now - (job.finished or job.started or job.asked))} ago. {job.message}"
 
 
 def _until(moment: float, now: float) -> str:

@@ -36,7 +36,7 @@ class Supervisor:
                         sources.make_all_due(db)
                     self._children[running.lock_name(job.kind)] = Child(self._desk, job)
             if time.monotonic() - self._last_beat >= HEARTBEAT_SECONDS:
-                state.put(db, "heartbeat", time.time())
+                self._beat(db)
                 self._last_beat = time.monotonic()
 
     def stop(self) -> None:
@@ -44,6 +44,16 @@ class Supervisor:
             child.stop()
         with closing(Database(self._desk.database)) as db:
             self._reap(db)
+
+    def _beat(self, db: Database) -> None:
+        state.put(db, "heartbeat", time.time())
+        if url := self._desk.settings.workers.redis_url:
+            from sportsdesk.remote import exchange, protocol
+
+            with protocol.connect(url) as connection:
+                exchange.observe(connection, db)
+        else:
+            state.put(db, "workers", None)
 
     def _reap(self, db: Database) -> None:
         for name, child in list(self._children.items()):

@@ -16,7 +16,7 @@ def account(desk: Desk, db: Database, url: str) -> Iterator[str]:
     link = links.with_key(db, key)
     article = articles.get(db, link.article) if link and link.article else articles.with_key(db, key)
     if link:
-        yield from _of_link(db, link, has_article=bool(article))
+        yield from _of_link(link, has_article=bool(article))
     elif article:
         yield f"It was imported on {_when(article.first_seen)}."
     else:
@@ -28,11 +28,11 @@ def account(desk: Desk, db: Database, url: str) -> Iterator[str]:
         yield from _of_answer(desk, db, article)
 
 
-def _of_link(db: Database, link: Link, *, has_article: bool) -> Iterator[str]:
+def _of_link(link: Link, *, has_article: bool) -> Iterator[str]:
     yield f"It was found on {_when(link.first_seen)} in {link.found_on} (source {link.source})."
     yield f"{link.reason}."
     if link.state == "waiting" and link.attempts:
-        yield f"It has been tried {link.attempts} time{'s' * (link.attempts > 1)}, and will be again from {_when(link.due)}."
+        yield f"Tries so far: {link.attempts}. It will be tried again from {_when(link.due)}."
     elif link.state == "failed":
         yield f"It was given up after {link.attempts} tries."
     elif link.state == "stored" and not has_article:

@@ -1,6 +1,7 @@
 """Writing articles, and reading them one by one."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from datetime import UTC
 from typing import Any
 
@@ -27,7 +28,7 @@ def text(db: Database, article: int) -> str:
 def as_draft(db: Database, article: Article) -> Draft:
     shared = {name: getattr(article, name) for name in Draft.__dataclass_fields__ if hasattr(article, name)}
     when = None if article.estimated else article.published_at
-    return Draft(**shared | {"text": text(db, article.id), "published": when})
+    return replace(Draft(**shared), text=text(db, article.id), published=when)
 
 
 def count(db: Database) -> int:

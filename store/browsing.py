@@ -42,9 +42,7 @@ class Filter:
                 self.sport_from
             ),
             "{}.sport = (select coalesce(under, id) from sports where id = :topic_sport)": topic.sport,
-            "exists (select 1 from evidence where article = {}.id and source in (select value from json_each(:from)))": (
-                topic.sources
-            ),
+            "exists (select 1 from evidence, json_each(:from) where article = {}.id and source = value)": topic.sources,
             "exists (select 1 from topic_articles where topic = :topic and article = {}.id)": topic.id,
         }
         return " and ".join(test.format(table) for test, wanted in tests.items() if wanted) or "true"

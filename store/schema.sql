@@ -200,3 +200,5 @@ create table deliveries (
 );
 create index deliveries_waiting on deliveries (webhook) where sent is null;
 create index deliveries_by_article on deliveries (article);
+
+create table imports (id text primary key, offset integer not null) without rowid;

@@ -31,9 +31,8 @@ def index() -> str:
 @blueprint.post("/sources")
 def add() -> ResponseReturnValue:
     sport = {"sport": request.form["sport"]} if request.form.get("sport") else {}
-    flash(
-        f"Added {services().add_source(db(), request.form.get('url', ''), **sport).url}. It will be crawled in a moment."
-    )
+    source = services().add_source(db(), request.form.get("url", ""), **sport)
+    flash(f"Added {source.url}. It will be crawled in a moment.")
     return redirect(url_for(".index"), 303)
 
 
@@ -73,9 +72,8 @@ def list_sports() -> str:
 def change_sport() -> ResponseReturnValue:
     sport, action = request.form.get("sport", ""), request.form.get("action")
     if action == "merge":
-        flash(
-            f"It now counts as {sports.merge(db(), sport, request.form.get('into', '')).name}. Adding it again undoes that."
-        )
+        target = sports.merge(db(), sport, request.form.get("into", ""))
+        flash(f"It now counts as {target.name}. Adding it again undoes that.")
     elif action == "save":
         with db().writing():
             found = sports.find_class(db(), sport)

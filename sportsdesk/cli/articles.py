@@ -7,7 +7,7 @@ import shlex
 import sys
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -28,21 +28,24 @@ _files = click.argument(
 @_files
 @click.option("--map", "renames", multiple=True, metavar="LABEL=ID", callback=pairs, help="Read a label as this sport.")
 @click.option("--day-first/--month-first", default=None, help="How to read a date such as 01/02/2025.")
+@click.option("--only-sport", is_flag=True, help="Drop what is not labelled as sport, or surely sorted as sport.")
 @column_options
 @with_database
-def import_articles(
-    desk: Desk, db: Database, paths: list[Path], columns: Columns, renames: dict[str, str], day_first: bool | None
-) -> None:
-    """Store articles, with their labels, from files or folders."""
+def import_articles(desk: Desk, db: Database, paths: list[Path], columns: Columns, **options: Any) -> None:
+    """Store articles, with their labels, from files, folders or web archives."""
     from sportsdesk import running
     from sportsdesk.importing import Importer
     from sportsdesk.reading import files
     from sportsdesk.serving import Serving
 
     with progress() as show, running.running(desk, db, "import", show=show) as tell:
-        importer = Importer(db, Serving(desk), tell, warn, renames, day_first)
+        importer = Importer(db, Serving(desk), tell, warn, **options)
         for path in paths:
-            importer.take(files.read(path, columns))
+            importer.take(files.read(path, columns, leave_archives=True))
+        if archives := [archive for path in paths for archive in files.archives_in(path)]:
+            from sportsdesk.backfill import Backfill
+
+            Backfill(desk, db, importer).run(archives)
         tell(importer.summary())
     say(importer.summary())
     if unknown := importer.unknown_labels:
@@ -115,8 +118,8 @@ def export(
 
     wanted = browsing.Filter(
         sport=sport if sport in (None, browsing.UNSURE) else sports.find_class(db, sport or "").id,
-        since=since and since.replace(tzinfo=UTC).timestamp(),
-        until=until and until.replace(tzinfo=UTC).timestamp() + 86400,
+        since=since.replace(tzinfo=UTC).timestamp() if since else None,
+        until=until.replace(tzinfo=UTC).timestamp() + 86400 if until else None,
         sport_from=sport_from,
     )
     sys.stdout.reconfigure(newline="")  # type: ignore[union-attr]

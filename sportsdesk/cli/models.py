@@ -52,10 +52,8 @@ def _print_report(report: Report) -> None:
     )
     table(("F-measure (95% interval)", "count", *report.models), rows)
     say(f"\n{report.corpus}")
-    if report.other_publishers:
-        say(
-            f"On publishers left out of training: {_with_interval(report.other_publishers)}, of {report.other_publishers.count:,}."
-        )
+    if others := report.other_publishers:
+        say(f"On publishers left out of training: {_with_interval(others)}, of {others.count:,}.")
     if report.too_few_labels:
         lacking = ", ".join(f"{sport} (has {count})" for sport, count in report.too_few_labels.items())
         say(f"Known by vocabulary alone until they have 5 labels: {lacking}.")

@@ -93,4 +93,15 @@ def restore(desk: Desk, file: Path, replace: bool) -> None:
     say(f"Restored {file} to {desk.folder}." + (f" What was there is now in {aside}." if aside else ""))
 
 
-COMMANDS = (run, demo, status, backup, restore)
+@click.command()
+@with_desk
+def worker(desk: Desk) -> None:
+    """Crawl and read archives for a coordinator, through the Redis at [workers] redis_url."""
+    if not desk.settings.workers.redis_url:
+        raise click.ClickException("A worker needs Redis; set redis_url under [workers], as on the coordinator.")
+    from sportsdesk.remote.worker import serve
+
+    serve(desk.settings.workers.redis_url)
+
+
+COMMANDS = (run, demo, status, backup, restore, worker)

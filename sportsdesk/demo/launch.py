@@ -11,7 +11,7 @@ from shutil import which
 from typing import Any
 from urllib.parse import urlsplit
 
-import waitress
+from waitress.server import create_server
 
 from sportsdesk import daemon, settings
 from sportsdesk.demo import site
@@ -47,7 +47,7 @@ def _serve_site(db: Database) -> str:
         (urlsplit(source.url) for source in sources.every(db) if source.publisher in site.OUTLETS.values()), None
     )
     try:
-        server: Any = waitress.create_server(site.create_app(), host="127.0.0.1", port=earlier.port if earlier else 0)
+        server: Any = create_server(site.create_app(), host="127.0.0.1", port=earlier.port if earlier else 0)
     except OSError:
         raise UserError(f"The demo site's port is taken; delete {db.path.parent} to start afresh on another.") from None
     threading.Thread(target=server.run, daemon=True).start()

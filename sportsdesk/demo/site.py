@@ -49,10 +49,13 @@ def stories() -> list[Story]:
 
 def sources() -> list[tuple[str, str, str | None]]:
     """The path, publisher and sport of each source that the demo follows."""
-    sport_of = {section: sport for sport, section in _SECTIONS.items()}
+    sport_of = {UNSECTIONED: None} | {section: sport for sport, section in _SECTIONS.items()}
     sections = sorted({story.section for story in stories() if story.outlet == "courier"})
     return [
-        *((f"/courier/{section}/feed.xml", OUTLETS["courier"], sport_of.get(section)) for section in sections),
+        *(
+            (f"/courier/{section}/feed.xml", OUTLETS["courier"], sport_of.get(section, section.replace("-", "_")))
+            for section in sections
+        ),
         ("/gazette/sitemap.xml", OUTLETS["gazette"], None),
         ("/touchline/", OUTLETS["touchline"], None),
     ]

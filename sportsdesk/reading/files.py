@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import asdict
 from pathlib import Path
-from typing import IO
+from typing import IO, cast
 
 from sportsdesk.decoding import encoding_of
 from sportsdesk.errors import UserError
@@ -23,12 +23,20 @@ _OPENING = 2**20
 _TABLES, _PAGES, _JSON = (".csv", ".tsv", ".tab"), (".html", ".htm", ".xhtml"), (".json", ".jsonl", ".ndjson")
 
 
-def read(path: Path, columns: Columns) -> Iterator[Row]:
+def archives_in(path: Path) -> list[Path]:
+    """The WARC files, which the crawler's code reads."""
+    found = sorted(path.rglob("*")) if path.is_dir() else [path]
+    return [file for file in found if file.name.lower().endswith((".warc", ".warc.gz"))]
+
+
+def read(path: Path, columns: Columns, *, leave_archives: bool = False) -> Iterator[Row]:
     """In a folder, the name of each subfolder is the label of what it holds."""
+    if (archives := archives_in(path)) and not leave_archives:
+        raise UserError(f"{archives[0]} is a web archive, which only `import` reads; import it first.")
     if not path.is_dir():
-        yield from _read_file(path, columns)
+        yield from () if archives else _read_file(path, columns)
         return
-    for file in sorted(path.rglob("*")):
+    for file in sorted(set(path.rglob("*")) - set(archives)):
         parts = file.relative_to(path).parts
         is_clutter = any(part.startswith((".", "__MACOSX", "~$")) or part.endswith("_files") for part in parts)
         if not file.is_file() or is_clutter or file.name.lower() in ("thumbs.db", "desktop.ini"):
@@ -67,7 +75,7 @@ def _opened(path: Path) -> Iterator[IO[bytes]]:
         file.seek(0)
         is_packed = file.read(2) == b"\x1f\x8b"
         file.seek(0)
-        yield stack.enter_context(gzip.open(file)) if is_packed else file  # type: ignore[misc]
+        yield cast("IO[bytes]", gzip.open(file)) if is_packed else file
 
 
 def _read_stream(file: IO[bytes], name: str, suffix: str, columns: Columns) -> Iterator[Row]:

@@ -32,7 +32,7 @@ def read_document(text: IO[str], name: str, columns: Columns) -> Iterator[Row]:
 
     def items(prefix: str) -> Iterator[Any]:
         text.seek(0)
-        return iter(ijson.items(_AsBytes(text), prefix, multiple_values=True, use_float=True))
+        yield from ijson.items(_AsBytes(text), prefix, multiple_values=True, use_float=True)
 
     number = 0
     try:

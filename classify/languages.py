@@ -16,6 +16,9 @@ _NAMES = {"Bokmal": "norwegian"}
 
 def is_foreign(title: str, text: str, language: str) -> bool:
     sample = f"{title[:SAMPLE]} {text[:SAMPLE]}"
+    opening = sample.lower().split()
+    if len(_telling_words(language).intersection(opening)) >= max(len(opening) / 7, 5):
+        return False
     found = detect_language(sample)
     name = _NAMES.get(found.name or "", (found.name or language).lower())
     if name == language:
@@ -30,3 +33,9 @@ def is_foreign(title: str, text: str, language: str) -> bool:
 @cache
 def _stop_words(language: str) -> frozenset[str]:
     return frozenset(get_stop_words(language) if language in AVAILABLE_LANGUAGES else ())
+
+
+@cache
+def _telling_words(language: str) -> frozenset[str]:
+    """Shorter stop words are shared by many languages."""
+    return frozenset(word for word in _stop_words(language) if len(word) > 2)

@@ -27,7 +27,7 @@ class Parameters(BaseModel, frozen=True):
 class ClassifySettings(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
     serve: Literal["best", "svm", "nn", "svm-words"] = "best"
     language: Language = "english"
-    unsure_below: float = Field(default=0.7, ge=0, le=1)
+    unsure_below: float = Field(default=0.8, ge=0, le=1)
     retrain_hours: float = Field(default=6, gt=0)
     tune_days: float = Field(default=7, ge=0)
     tune_minutes: float = Field(default=5, gt=0)

@@ -3,7 +3,7 @@
 import threading
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,8 +17,7 @@ from classify.words import Passages, Reader
 REMEMBERED_CHUNKS = 500_000  # about 100 MB
 
 
-@dataclass(frozen=True, slots=True)
-class Answer:
+class Answer(NamedTuple):
     sport: str | None  # None when no word is known
     confidence: float
     unsure: bool
@@ -60,9 +59,9 @@ class Sorter:
         best = zip(shares.argmax(axis=1).tolist(), shares.max(axis=1).tolist(), known, strict=True)
         return [(self._lexicon.classes[column], share) if any_known else (None, 0) for column, share, any_known in best]
 
-    def explain(self, title: str, text: str, sport: str, most: int = 10) -> list[tuple[str, float]]:
+    def explain(self, title: str, text: str, sport: str | None, most: int = 10) -> list[tuple[str, float]]:
         """The words that weighed most for a sport, each with its share of their joint weight."""
-        if sport not in self._lexicon.classes:
+        if sport is None or sport not in self._lexicon.classes:
             return []
         with self._lock:
             passage = self._read([(title, text)])

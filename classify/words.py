@@ -1,7 +1,8 @@
 """Texts become arrays of word numbers. NLTK sees each distinct word once, however often it occurs."""
 
+import string
+import struct
 import sys
-from array import array
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache
@@ -15,11 +16,14 @@ Integers = NDArray[np.signedinteger[Any]]
 Floats = NDArray[np.floating[Any]]
 Flags = NDArray[np.bool_]
 
-LONGEST_TEXT = 100_000  # characters read of one text
+LONGEST_TEXT = 12_000  # characters read of one text; its sport is plain by then
 BOUNDARY = 0  # the word number that ends a title or a text, so that no phrase spans two
 
 _WORD_OR_CLITIC = r"(?<=[^\W_])['’](?:s|S|t|d|m|ll|re|ve)\b|[^\W_]+"
 _CLITIC_MARKS = "'’"
+_SEPARATORS = string.punctuation.replace("'", "").encode()  # the tokenizer would drop these too, only more slowly
+_SEPARATORS_TO_SPACES = bytes.maketrans(_SEPARATORS, b" " * len(_SEPARATORS))
+_pack = struct.Struct("i").pack
 
 
 @cache
@@ -88,24 +92,27 @@ class Passages:
         return np.concatenate([self.numbers[:0], *stretches]), edges
 
 
-class Reader(dict[str, bytes]):
-    """Maps whatever stands between two spaces to its packed word numbers, and learns each new case as it comes."""
+class Reader(dict[bytes, bytes]):
+    """Maps whatever stands between two separators to its packed word numbers, and learns each new case as it comes."""
 
-    def __init__(self) -> None:
+    def __init__(self, longest: int | None = LONGEST_TEXT) -> None:
         super().__init__()
         self.words = [""]
+        self._longest = longest
         self._numbers: dict[str, bytes] = {}
 
-    def __missing__(self, chunk: str) -> bytes:
-        packed = self[chunk] = self._number(chunk) if chunk.isalnum() else b"".join(map(self._number, split(chunk)))
+    def __missing__(self, chunk: bytes) -> bytes:
+        text = chunk.decode(errors="ignore")
+        packed = self[chunk] = self._number(text) if text.isalnum() else b"".join(map(self._number, split(text)))
         return packed
 
     def read(self, texts: Iterable[tuple[str, str]]) -> Passages:
         """Read (title, text) pairs."""
-        packed, boundary, ends = bytearray(), array("i", [BOUNDARY]).tobytes(), [0]
+        packed, boundary, ends = bytearray(), _pack(BOUNDARY), [0]
         for pair in texts:
             for part in pair:
-                packed += b"".join(map(self.__getitem__, part[:LONGEST_TEXT].split()))
+                chunks = part[: self._longest].encode(errors="ignore").translate(_SEPARATORS_TO_SPACES).split()
+                packed += b"".join(map(self.__getitem__, chunks))
                 packed += boundary
                 ends.append(len(packed) // len(boundary))
         edges = np.array(ends)
@@ -114,7 +121,7 @@ class Reader(dict[str, bytes]):
 
     def _number(self, word: str) -> bytes:
         if word not in self._numbers:
-            self._numbers[word] = array("i", [len(self.words)]).tobytes()
+            self._numbers[word] = _pack(len(self.words))
             self.words.append(word)
         return self._numbers[word]
 

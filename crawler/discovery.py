@@ -78,7 +78,8 @@ class Discovery:
     async def _with_children(self, listing: Listing | None) -> list[Entry]:
         if not listing or listing.kind == "page":
             return []
-        children = sorted(listing.children[::-1], key=lambda child: "news" not in child.url)
+        last_listed_first = listing.children[::-1]  # of undated ones, these tend to be the newest
+        children = sorted(last_listed_first, key=lambda child: "news" not in child.url)
         wanted = [child.url for child in _newest_first(children) if _time(child, math.inf) >= self._oldest_wanted]
         self._poll.unchanged |= bool(children) and not wanted
         return listing.entries + await self._from_all(dict.fromkeys(wanted, ""))

@@ -18,14 +18,14 @@ from crawler.failures import FetchError
 
 Result = TypeVar("Result")
 
-MAX_PROCESSES = 8
+SIZE = min((os.cpu_count() or 1) + 1, 8)  # one more than the cores hides the hand-overs
 
 
 class Pool:
     """Each thread owns one process and gives it one task at a time, so a death has exactly one culprit."""
 
-    def __init__(self, seconds_per_task: float) -> None:
-        self.size = min((os.cpu_count() or 1) + 1, MAX_PROCESSES)  # one more than the cores hides the hand-overs
+    def __init__(self, seconds_per_task: float, size: int = SIZE) -> None:
+        self.size = size
         self._seconds = seconds_per_task
         self._threads = ThreadPoolExecutor(self.size)
         self._workers: dict[int, tuple[BaseProcess, Connection]] = {}

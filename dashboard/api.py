@@ -78,8 +78,8 @@ def classify(body: schemas.Text) -> Json:
     """Sort a text without storing it"""
     sorter = services().sorter(db())
     answer = sorter.sort([(body.title, body.text)])[0]
-    words = sorter.explain(body.title, body.text, answer.sport) if answer.sport else []
-    return asdict(answer) | {"words": [word for word, _ in words]}
+    words = sorter.explain(body.title, body.text, answer.sport)
+    return answer._asdict() | {"words": [word for word, _ in words]}
 
 
 @blueprint.get("/sports", responses={200: schemas.Sports})

@@ -76,8 +76,9 @@ def _work(desk: Desk, db: Database, job: Job, tell: running.Progress) -> str:
         return crawling.crawl(desk, db, tell, everything=False).summary()
     if job.kind == "sort":
         from sportsdesk.serving import Serving
+        from sportsdesk.sorting import resort
 
-        return f"Sorted {Serving(desk).resort(db, tell):,} articles again"
+        return f"Sorted {resort(Serving(desk), db, tell):,} articles again"
     if job.kind == "upkeep":
         from sportsdesk import upkeep
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from crawler import addresses, dates
-from sportsdesk import ingest, pacing
+from sportsdesk import ingest, pacing, sorting
 from sportsdesk.desk import Desk
 from sportsdesk.ingest import Arrival
 from sportsdesk.polls import LONGEST_POSTPONEMENT, PollRecorder
@@ -152,7 +152,7 @@ def crawl(desk: Desk, db: Database, tell: Callable[[str], None], *, everything: 
 
         spider.crawl(plan(desk, db, everything=everything), desk.settings.crawl, recorder)
     if everything:
-        recorder.serving.resort(db)
+        sorting.resort(recorder.serving, db)
     return recorder
 
 

@@ -75,7 +75,7 @@ class Desk:
         is_new = not migrations.migrations.applied(db)
         if not is_new:
             backups.before_migration(self, db)
-        db.enable_wal()
+        migrations.set_up_file(db)
         with db.writing():
             migrations.migrations.apply(db)
             if is_new:

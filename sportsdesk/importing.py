@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from typing import Any, get_args
 
 from crawler import addresses, dates
-from sportsdesk import exporting, ingest
+from sportsdesk import exporting, ingest, sorting
 from sportsdesk.ingest import Arrival
 from sportsdesk.reading.rows import Row, batches
 from sportsdesk.serving import Serving
@@ -42,11 +42,15 @@ class Importer:
         self.unknown_labels: Counter[str] = Counter()
 
     def take(self, rows: Iterable[Row]) -> None:
-        for batch in batches(self._arrivals(rows), lambda arrival: len(arrival.draft.text)):
-            self.store(batch)
+        found = batches(self._arrivals(rows), lambda arrival: len(arrival.draft.text))
+        assessed = sorting.sort_batches(self._serving, self._db, found, Arrival.text, ingest.assess, take_a_share=False)
+        for arrivals, assessments in assessed:
+            self._store(ingest.paired(arrivals, assessments))
 
-    def store(self, arrivals: list[Arrival], where: str = "") -> None:
-        prepared = ingest.prepare(self._db, self._serving, arrivals)
+    def store(self, arrivals: list[Arrival], where: str) -> None:
+        self._store(ingest.prepare(self._db, self._serving, arrivals), where)
+
+    def _store(self, prepared: list[ingest.Prepared], where: str = "") -> None:
         kept = [each for each in prepared if not self.only_sport or _is_sport(each)]
         self.tally.update(stored.change for stored in ingest.ingest(self._db, kept))
         self.tally.update(

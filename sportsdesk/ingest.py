@@ -7,12 +7,14 @@ from typing import Literal
 
 from crawler import addresses, dates
 from sportsdesk import sketches
-from sportsdesk.serving import Serving
+from sportsdesk.serving import Serving, Text
 from store import articles, labels, links, stories, topics
 from store.database import Database
 from store.records import Article, Draft, LabelOrigin
 
 SAME_TEXT = 0.8
+
+Assessment = tuple[bytes | None, str, tuple[str | None, float, bool]]  # the last three fields of Prepared
 
 
 @dataclass(slots=True, kw_only=True)
@@ -23,6 +25,9 @@ class Arrival:
     imported_id: str | None = None
     estimated: bool = False  # its time is a guess that an export passed on
     new_headline: bool = False  # its feed has changed the headline
+
+    def text(self) -> Text:
+        return self.draft.title, self.draft.text
 
 
 @dataclass(slots=True)
@@ -39,16 +44,18 @@ class Stored:
     change: Literal["added", "updated", "unchanged"]
 
 
+def assess(serving: Serving, db: Database, texts: list[Text]) -> list[Assessment]:
+    """Sorting and sketching are the slow half, and need no write lock."""
+    stamp, answers = serving.sort(db, texts) if texts else ("", [])
+    return [(sketches.sketch(*text), stamp, answer) for text, answer in zip(texts, answers, strict=True)]
+
+
 def prepare(db: Database, serving: Serving, arrivals: list[Arrival]) -> list[Prepared]:
-    """The slow half, which needs no write lock."""
-    if not arrivals:
-        return []
-    served = serving.current(db)
-    texts = [(arrival.draft.title, arrival.draft.text) for arrival in arrivals]
-    return [
-        Prepared(arrival, sketches.sketch(*text), served.stamp, (answer.sport, answer.confidence, answer.unsure))
-        for arrival, text, answer in zip(arrivals, texts, served.sorter.sort(texts), strict=True)
-    ]
+    return paired(arrivals, assess(serving, db, [arrival.text() for arrival in arrivals]))
+
+
+def paired(arrivals: list[Arrival], assessments: list[Assessment]) -> list[Prepared]:
+    return [Prepared(arrival, *assessment) for arrival, assessment in zip(arrivals, assessments, strict=True)]
 
 
 def ingest(db: Database, batch: list[Prepared]) -> list[Stored]:
@@ -72,11 +79,11 @@ def _store(db: Database, prepared: Prepared, matcher: topics.Matcher) -> Stored:
     else:
         stored = Stored(old.id, "unchanged")
     if stored.change != "unchanged":
-        as_prepared = (draft.title, draft.text) == (arrival.draft.title, arrival.draft.text)
+        as_prepared = (draft.title, draft.text) == arrival.text()
         story = next((story for article, story, _ in copies if article != stored.article and as_prepared), None)
         sketch = prepared.sketch if as_prepared else sketches.sketch(draft.title, draft.text)
         stories.join(db, stored.article, story or (old.story if old and not as_prepared else stored.article), sketch)
-        topics.file(db, stored.article, matcher.topics_of(draft.title, draft.text, draft.tags))
+        matcher.file(db, stored.article, draft)
         if as_prepared:  # if not, it is left for the next re-sort
             articles.save_answers(db, prepared.stamp, [(stored.article, *prepared.answer)], live=bool(arrival.link))
     if arrival.link:
@@ -96,13 +103,12 @@ def _copies(db: Database, sketch: bytes | None) -> list[tuple[int, int, float]]:
 def _identify(db: Database, prepared: Prepared, copies: list[tuple[int, int, float]]) -> tuple[str, Article | None]:
     """The article's key, and the stored article that it is, if any."""
     draft, link = prepared.arrival.draft, links.get(db, prepared.arrival.link) if prepared.arrival.link else None
-    content = "#" + hashlib.sha256(" ".join(f"{draft.title}\0{draft.text}".split()).encode()).hexdigest()[:24]
     if not draft.url:
-        return content, articles.with_key(db, content)
+        return _by_content(db, "", draft)
     key = addresses.key(draft.url)
     known = _at(db, key)
     if known and not link and not _could_be(known, draft, copies):  # a file that gives one address to many texts
-        return key + content, articles.with_key(db, key + content)
+        return _by_content(db, key, draft)
     listed = articles.get(db, link.article) if link and link.article else None
     if (not known or known.kind == "summary") and draft.kind != "summary" and (twin := _twin(db, draft, copies)):
         known = twin
@@ -110,6 +116,12 @@ def _identify(db: Database, prepared: Prepared, copies: list[tuple[int, int, flo
         articles.absorb(db, known.id, listed)
         return key, known
     return key, listed or known
+
+
+def _by_content(db: Database, address: str, draft: Draft) -> tuple[str, Article | None]:
+    content = b" ".join(f"{draft.title}\0{draft.text}".encode().split())
+    key = f"{address}#{hashlib.sha256(content).hexdigest()[:24]}"
+    return key, articles.with_key(db, key)
 
 
 def _at(db: Database, key: str) -> Article | None:

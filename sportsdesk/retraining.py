@@ -37,6 +37,7 @@ def retrain(desk: Desk, db: Database, tell: Callable[[str], None], *, tune: bool
         )
     from classify.corpus import Corpus
     from classify.training import Training
+    from sportsdesk import sorting
 
     tell(f"Reading {sum(counts.values()):,} labelled articles")
     serving, began = Serving(desk), time.time()
@@ -56,7 +57,7 @@ def retrain(desk: Desk, db: Database, tell: Callable[[str], None], *, tune: bool
             state.put(db, "tuned_at", time.time())
     del training, candidate
     _prune_files(desk, db)
-    serving.resort(db, tell)
+    sorting.resort(serving, db, tell)
     return run
 
 

@@ -3,7 +3,7 @@
 import hashlib
 import logging
 import threading
-from collections.abc import Callable
+import zipfile
 from dataclasses import dataclass
 from importlib.metadata import version
 from typing import TYPE_CHECKING
@@ -11,16 +11,18 @@ from typing import TYPE_CHECKING
 from classify import vocabulary
 from classify.errors import ClassifyError
 from sportsdesk.desk import Desk
-from store import articles, labels, models, sports
+from store import labels, models, sports
 from store.database import Database
 
 if TYPE_CHECKING:
     from classify.lexicon import Lexicon
     from classify.model import Model
-    from classify.sorter import Sorter
+    from classify.sorter import Answer, Sorter
+
+Text = tuple[str, str]  # a title and a text
+Answers = tuple[str, list["Answer"]]  # with the stamp of the sorter that gave them
 
 OWN_NAME_WEIGHT = 3  # a sport that a user adds has few words, so its name must outweigh a related sport's many
-RESORT_BATCH = 2000
 
 _RELEASE = version("sportsdesk")
 log = logging.getLogger(__name__)
@@ -38,31 +40,20 @@ class Serving:
     """Reloads whenever the model, the sports or the user's vocabulary file have changed."""
 
     def __init__(self, desk: Desk) -> None:
-        self._desk = desk
+        self.desk = desk
         self._served: Served | None = None
         self._lock = threading.Lock()
 
     def current(self, db: Database) -> Served:
         with self._lock:
-            today = stamp(self._desk, db)
+            today = stamp(self.desk, db)
             if not self._served or self._served.stamp != today:
                 self._served = self._load(db, today)
             return self._served
 
-    def resort(self, db: Database, tell: Callable[[str], None] = lambda _: None) -> int:
-        """Redo every answer that another sorter gave, and return how many."""
-        done = 0
-        while stale := articles.sorted_otherwise(db, stamp(self._desk, db), RESORT_BATCH):
-            served, rows = self.current(db), list(articles.texts(db, stale))
-            answers = served.sorter.sort([(title, text) for _, title, text in rows])
-            with db.writing():
-                # A crawl may have brought an article's body, and its answer, in the meantime.
-                unchanged = set(articles.texts(db, stale))
-                pairs = [(row[0], answer) for row, answer in zip(rows, answers, strict=True) if row in unchanged]
-                articles.save_answers(db, served.stamp, [(row, a.sport, a.confidence, a.unsure) for row, a in pairs])
-            done += len(rows)
-            tell(f"Sorted {done:,} articles again")
-        return done
+    def sort(self, db: Database, texts: list[Text]) -> Answers:
+        served = self.current(db)
+        return served.stamp, served.sorter.sort(texts)
 
     def _load(self, db: Database, today: str) -> Served:
         from classify.lexicon import Lexicon
@@ -72,11 +63,11 @@ class Serving:
         model = None
         if run := models.served(db):
             try:
-                model = Model.load(self._desk.model_file(run.id))
+                model = Model.load(self.desk.model_file(run.id))
             except ClassifyError as error:
                 log.warning("%s, so the vocabulary alone sorts until the next retrain.", error)
-        lexicon = Lexicon(_subjects(self._desk, db), labels.class_of(db))
-        return Served(today, Sorter(lexicon, model, self._desk.settings.classify), lexicon, model)
+        lexicon = Lexicon(_subjects(self.desk, db), labels.class_of(db))
+        return Served(today, Sorter(lexicon, model, self.desk.settings.classify), lexicon, model)
 
 
 def stamp(desk: Desk, db: Database) -> str:
@@ -91,8 +82,6 @@ def stamp(desk: Desk, db: Database) -> str:
 
 def model_problem(desk: Desk, db: Database) -> str | None:
     """Why the served model cannot be used, if it cannot."""
-    import zipfile
-
     if not (run := models.served(db)):
         return None
     path = desk.model_file(run.id)

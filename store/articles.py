@@ -89,7 +89,7 @@ def save_answers(
     )
 
 
-def sorted_otherwise(db: Database, sorter: str, limit: int) -> list[int]:
+def sorted_otherwise(db: Database, sorter: str, limit: int = -1) -> list[int]:
     """Articles whose answer came from another model or other sports than today's."""
     return db.column(
         "select id from articles where sorter < :id union all select id from articles where sorter > :id limit :most",

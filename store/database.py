@@ -35,8 +35,10 @@ class Database(sqlite_utils.Database):
         )
         super().__init__(connection, execute_plugins=False)
         self.path = path
+        self._last: list[tuple[str, Parameters]] = []
         connection.execute("pragma foreign_keys = on")
         connection.execute(f"pragma query_only = {int(read_only)}")
+        connection.execute(f"pragma cache_size = -{8000 if read_only else 48000}")  # KiB, taken only as needed
         connection.execute("pragma journal_size_limit = 67108864")
 
     @contextmanager
@@ -46,8 +48,15 @@ class Database(sqlite_utils.Database):
             yield
             return
         self.conn.execute("begin immediate")
+        self._last.clear()
         with self.conn:
             yield
+            for sql, parameters in self._last:
+                self.run(sql, parameters)
+
+    def run_last(self, sql: str, parameters: Parameters) -> None:
+        """Inside `writing`: run a statement just before the commit."""
+        self._last.append((sql, parameters))
 
     def limit_time(self, seconds: float) -> None:
         """Interrupt any query that is still running `seconds` from now."""

@@ -23,3 +23,9 @@ def pending(db: Database) -> bool:
     if applied - {step.name for step in migrations._migrations}:
         raise StoreError(f"{db.path} was written by a newer release of Sportsdesk; upgrade to open it.")
     return bool(migrations.pending(db))
+
+
+def set_up_file(db: Database) -> None:
+    """What cannot be set inside a transaction. An article's text fills a 4 KB page badly."""
+    db.run("pragma page_size = 16384")
+    db.enable_wal()

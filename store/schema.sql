@@ -79,6 +79,7 @@ create index articles_disputed on articles (published) where label_from = 'secti
 create table texts (id integer primary key references articles on delete cascade, text text not null);
 
 create virtual table search using fts5 (title, text, tags, content = '', tokenize = 'unicode61 remove_diacritics 2');
+insert into search (search, rank) values ('hashsize', 8388608), ('automerge', 8), ('pgsz', 16000);
 
 create table sketches (id integer primary key references articles on delete cascade, sketch blob not null);
 create table sketch_keys (key integer, article integer, primary key (key, article)) without rowid;

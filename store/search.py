@@ -17,7 +17,8 @@ WORD = re.compile(r"[^\W_]+")
 
 
 def index(db: Database, article: int, title: str, text: str, tags: list[str], *, remove: bool = False) -> None:
-    db.run(
+    """FTS5 flushes its buffer whenever another table's write opens a savepoint, so these go together at the end."""
+    db.run_last(
         "insert into search (search, rowid, title, text, tags) values (?, ?, ?, ?, ?)",
         ["delete" if remove else None, article, *map(_respell, (title, text, ", ".join(tags)))],
     )

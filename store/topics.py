@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass, field
 
 from store import search
 from store.database import Database
+from store.records import Draft
 
 MENTIONS = 3  # in the text, for an article whose headline and tags name none of the names
 
@@ -24,9 +25,13 @@ class Matcher:
     def __init__(self, topics: list[Topic]) -> None:
         self._topics = [(topic.id, _phrases(topic.names), _phrases(topic.exclusions)) for topic in topics]
 
+    def file(self, db: Database, article: int, draft: Draft) -> None:
+        if self._topics:
+            rows = [(topic, article) for topic in self.topics_of(draft.title, draft.text, draft.tags)]
+            db.run("delete from topic_articles where article = ?", [article])
+            db.conn.executemany("insert into topic_articles values (?, ?)", rows)
+
     def topics_of(self, title: str, text: str, tags: list[str]) -> list[int]:
-        if not self._topics:
-            return []
         prominent, body = "|".join(map(_spaced, (title, *tags))), _spaced(text)
 
         def is_about(phrases: list[str], ignoring: list[str]) -> bool:
@@ -88,11 +93,6 @@ def matching(db: Database, topic: Topic, newest: int = -1) -> list[int]:
     return [
         row for row in db.column("select id from articles order by id desc limit ?", [newest]) if row not in excluded
     ]
-
-
-def file(db: Database, article: int, topics: list[int]) -> None:
-    db.run("delete from topic_articles where article = ?", [article])
-    db.conn.executemany("insert into topic_articles values (?, ?)", [(topic, article) for topic in topics])
 
 
 def _mentioning(db: Database, names: list[str], newest: int) -> list[int]:

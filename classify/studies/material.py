@@ -48,7 +48,7 @@ class Material:
                 yield document.title, document.text
 
         terms, began = Terms.for_language(language, stem=stem), time.process_time()
-        passages = Reader().read(texts())
+        passages = Reader(longest=None).read(texts())
         counts = terms.count(passages)
         seconds = (time.process_time() - began) * passages.lengths / max(passages.lengths.sum(), 1)
         names, stories = np.array([label for label, _ in labelled]), np.array([story for _, story in labelled])

@@ -50,7 +50,7 @@ def classify() -> str:
         return render_template("classify.html", text="")
     sorter = services().sorter(db())
     answer = sorter.sort([("", text)])[0]
-    words = sorter.explain("", text, answer.sport) if answer.sport else []
+    words = sorter.explain("", text, answer.sport)
     return render_template("classify.html", text=text, answer=answer, words=words)
 
 

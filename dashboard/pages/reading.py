@@ -76,7 +76,7 @@ def article(article_id: int) -> str:
         article=found,
         text=text,
         reasons=labels.reasons(db(), found),
-        words=services().sorter(db()).explain(found.title, text, found.predicted) if found.predicted else [],
+        words=services().sorter(db()).explain(found.title, text, found.predicted),
         others=[copy for copy in browsing.copies(db(), [found.story])[found.story] if copy.id != found.id],
     )
 

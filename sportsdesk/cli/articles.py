@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import shlex
 import sys
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -67,29 +68,42 @@ def import_articles(desk: Desk, db: Database, paths: list[Path], columns: Column
 @with_database
 def classify(desk: Desk, db: Database, paths: list[Path], columns: Columns, as_json: bool, explain: bool) -> None:
     """Sort articles without storing them. Give - for standard input."""
+    from sportsdesk import sorting
     from sportsdesk.reading import files, rows
     from sportsdesk.serving import Serving
 
-    sorter, faults = Serving(desk).current(db).sorter, 0
-    found = (row for path in paths for row in files.read(path, columns))
-    for batch in rows.batches(found, lambda row: len(str(row.fields.get("text")))):
-        for row in (row for row in batch if row.fault):
-            faults += 1
-            warn(f"{row.where}: {row.fault}.")
-        good = [row for row in batch if not row.fault]
-        texts = [(row.text_of("title"), row.text_of("text")) for row in good]
-        lines = []
-        for row, text, answer in zip(good, texts, sorter.sort(texts), strict=True):
-            name = row.where if row.fields.get("id") is None else row.fields["id"]
-            words = [word for word, _ in sorter.explain(*text, answer.sport)] if explain and answer.sport else []
-            result = {"id": name, "sport": answer.sport, "confidence": answer.confidence, "unsure": answer.unsure}
-            verdict = f"{'unsure, perhaps ' * answer.unsure}{answer.sport} ({answer.confidence:.0%})"
-            plain = f"{name}: {verdict if answer.sport else 'no word is known'}{' by ' * bool(words)}{', '.join(words)}"
-            lines.append(json.dumps(result | ({"words": words} if explain else {}), default=str) if as_json else plain)
-        if lines:
-            say("\n".join(lines))
+    serving, faults = Serving(desk), 0
+
+    def readable() -> Iterator[tuple[object, str, str]]:
+        nonlocal faults
+        for row in (row for path in paths for row in files.read(path, columns)):
+            if row.fault:
+                faults += 1
+                warn(f"{row.where}: {row.fault}.")
+            else:
+                name = row.where if row.fields.get("id") is None else row.fields["id"]
+                yield name, row.text_of("title"), row.text_of("text")
+
+    found = rows.batches(readable(), lambda row: len(row[2]))
+    for batch, (_, answers) in sorting.sort_batches(serving, db, found, lambda row: row[1:], Serving.sort):
+        results: list[dict[str, Any]] = [
+            {"id": row[0]} | answer._asdict() for row, answer in zip(batch, answers, strict=True)
+        ]
+        if explain:
+            sorter = serving.current(db).sorter
+            for (_id, title, text), result in zip(batch, results, strict=True):
+                result["words"] = [word for word, _ in sorter.explain(title, text, result["sport"])]
+        say("\n".join(json.dumps(result, default=str) if as_json else _in_words(result) for result in results))
     if faults:
         raise click.ClickException(f"Rows that could not be read: {faults:,}; mend those named above.")
+
+
+def _in_words(result: dict[str, Any]) -> str:
+    if not result["sport"]:
+        return f"{result['id']}: no word is known"
+    because = f" by {', '.join(result['words'])}" if result.get("words") else ""
+    doubt = "unsure, perhaps " if result["unsure"] else ""
+    return f"{result['id']}: {doubt}{result['sport']} ({result['confidence']:.0%}){because}"
 
 
 @click.command()

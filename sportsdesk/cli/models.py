@@ -118,6 +118,7 @@ def use(desk: Desk, db: Database, model: str) -> None:
     """Serve model number MODEL, or `vocabulary`, until `use latest` lifts that."""
     from sportsdesk import retraining
     from sportsdesk.serving import Serving
+    from sportsdesk.sorting import resort
 
     if model == "latest":
         retraining.release(desk, db)
@@ -129,7 +130,7 @@ def use(desk: Desk, db: Database, model: str) -> None:
             f"{model!r} is no model; give a number from `models list`, `vocabulary` or `latest`."
         )
     with progress() as show:
-        say(f"Now serving {model}; sorted {Serving(desk).resort(db, show):,} articles again.")
+        say(f"Now serving {model}; sorted {resort(Serving(desk), db, show):,} articles again.")
 
 
 COMMANDS = (retrain, group)

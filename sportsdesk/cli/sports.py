@@ -81,9 +81,10 @@ def merge(desk: Desk, db: Database, sport: str, into: str) -> None:
 
 def _sort_again(desk: Desk, db: Database, news: str) -> None:
     from sportsdesk.serving import Serving
+    from sportsdesk.sorting import resort
 
     with progress() as show:
-        count = Serving(desk).resort(db, show)
+        count = resort(Serving(desk), db, show)
     say(f"{news}; sorted {count:,} articles again.")
 
 

@@ -75,7 +75,7 @@ def _opened(path: Path) -> Iterator[IO[bytes]]:
         file.seek(0)
         is_packed = file.read(2) == b"\x1f\x8b"
         file.seek(0)
-        yield cast("IO[bytes]", gzip.open(file)) if is_packed else file
+        yield cast("IO[bytes]", gzip.GzipFile(fileobj=file)) if is_packed else file
 
 
 def _read_stream(file: IO[bytes], name: str, suffix: str, columns: Columns) -> Iterator[Row]:

@@ -12,7 +12,7 @@ from sportsdesk.errors import UserError
 Item = TypeVar("Item")
 
 MAX_ROW_CHARACTERS = 5_000_000
-BATCH_ROWS, BATCH_CHARACTERS = 2000, 8_000_000
+BATCH_ROWS, BATCH_CHARACTERS = 2000, 2_000_000
 
 # For each field, the names that columns usually have, the likeliest first.
 USUAL_NAMES = {
@@ -49,9 +49,11 @@ class Row:
 
     def text_of(self, name: str) -> str:
         value = self.fields.get(name)
+        if value is None:
+            return ""
         if isinstance(value, list):
-            return "\n\n".join(map(str, value)).strip()
-        text = "" if value is None else str(int(value) if isinstance(value, float) and value.is_integer() else value)
+            value = "\n\n".join(map(str, value))
+        text = str(int(value) if isinstance(value, float) and value.is_integer() else value)
         # A NUL ends a string in SQLite, and half a surrogate pair cannot be stored at all.
         return text.encode("utf-8", "replace").decode().replace("\0", "").replace("\r\n", "\n").strip()
 

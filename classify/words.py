@@ -103,7 +103,7 @@ class Reader(dict[bytes, bytes]):
 
     def __missing__(self, chunk: bytes) -> bytes:
         text = chunk.decode(errors="ignore")
-        packed = self[chunk] = self._number(text) if text.isalnum() else b"".join(map(self._number, split(text)))
+        packed = self[chunk] = self._number(text) if chunk.isalnum() else b"".join(map(self._number, split(text)))
         return packed
 
     def read(self, texts: Iterable[tuple[str, str]]) -> Passages:

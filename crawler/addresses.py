@@ -4,6 +4,7 @@ import re
 from urllib.parse import parse_qsl, unquote, urlencode, urljoin, urlsplit
 
 MAX_LENGTH = 2000
+MAX_SPACES = 3
 WEB_SCHEMES = ("http", "https")
 
 _TRACKING = re.compile(
@@ -19,7 +20,7 @@ def resolve(base: str, reference: str | None) -> str | None:
     reference = (reference or "").strip()
     if not reference or len(reference) > MAX_LENGTH:
         return None
-    if " " in reference and not reference.lower().startswith(("http", "/")):
+    if reference.count(" ") > MAX_SPACES:
         return None  # prose where a link belongs
     try:
         parts = urlsplit(urljoin(base, reference))
@@ -63,9 +64,11 @@ def segments(url: str) -> list[str]:
 def key(url: str) -> str:
     """What the spellings of one resolved address have in common."""
     parts = urlsplit(url)
+    if parts.scheme not in WEB_SCHEMES:
+        return re.sub(":/*", ":", url, count=1)
     query = urlencode(sorted(parse_qsl(parts.query, keep_blank_values=True, encoding="latin-1")), encoding="utf-8")
     path = unquote(parts.path, errors="backslashreplace").rstrip("/")
-    return f"{site(url) if is_web(url) else parts.scheme + ':'}{path}?{query}".removesuffix("?")
+    return f"{site(url)}{path}?{query}".removesuffix("?")
 
 
 def matches(url: str, pattern: str) -> bool:

@@ -3,6 +3,7 @@
 import re
 import time
 from datetime import UTC, datetime
+from functools import lru_cache
 
 from dateutil import parser
 
@@ -18,6 +19,7 @@ _ZONES = {name: int(hours * 3600) for name, hours in _HOURS_FROM_UTC.items()}
 _NAME_BEFORE_OFFSET = re.compile(r"(GMT|UTC)(?=[+-]\d)|\(.*\)")  # dateutil reads GMT+2 as two hours behind
 _UNIX_TIME = re.compile(r"\d{10}(\d{3})?")
 _DAY_AND_MONTH_IN_FIGURES = re.compile(r"\b(\d\d?)[/-](\d\d?)[/-]\d{4}")
+_DAY_MONTH_AND_REST = re.compile(r"\b(\d\d?)\.? ([^\W\d]{3,12})\.? (\d{4} \d.*)")
 _NO_DATE = datetime(1, 1, 1)  # noqa: DTZ001 - naive on purpose: a zone comes only from the text
 _LONGEST = 80
 
@@ -39,6 +41,20 @@ def parse(text: object, *, day_first: bool | None = None) -> datetime | None:
     except (ValueError, OverflowError):
         return None
     return when if when.year > 1 else None
+
+
+def parse_in_any_language(text: object) -> datetime | None:
+    """Some feeds write RFC 822 dates with their own language's days and months."""
+    found = _DAY_MONTH_AND_REST.search(str(text or "")[:_LONGEST])
+    return parse(text) or (parse(f"{found[1]} {_english_month(found[2])} {found[3]}") if found else None)
+
+
+@lru_cache(maxsize=256)
+def _english_month(name: str) -> str:
+    import dateparser  # slow to load, and seldom needed
+
+    when = dateparser.parse(f"15 {name} 2020", settings={"STRICT_PARSING": True})
+    return when.strftime("%b") if when else name
 
 
 def is_ambiguous(text: str) -> bool:

@@ -19,11 +19,12 @@ PLACEHOLDERS = {"null", "none", "nil", "undefined", "n/a", "na", "no description
 
 
 def read_xml(content: bytes, url: str, content_type: str) -> Listing:
+    parameters = content_type.partition(";")[2]  # the charset counts, but the type is often wrong
     # A stream, because feedparser opens bytes that look like a file name. The markup becomes text, so it needs no
     # sanitising.
     parsed = feedparser.parse(
         io.BytesIO(content.lstrip()),
-        response_headers={"content-type": content_type} if "charset" in content_type else {},
+        response_headers={"content-location": url, "content-type": f"application/xml;{parameters}"},
         resolve_relative_uris=False,
         sanitize_html=False,
     )
@@ -53,8 +54,10 @@ def _xml_entry(item: Any, feed_url: str) -> Entry | None:
         url=url,
         title=_xml_text(stated.get("title_detail")),
         summary=markup.text_of(stated.get("summary") or ""),
-        published=dates.most_exact(dates.parse(stated.get("published")), dates.parse(stated.get("updated"))),
-        guid=stated.get("id"),
+        published=dates.most_exact(
+            *(dates.parse_in_any_language(stated.get(name)) for name in ("published", "updated"))
+        ),
+        guid=stated.get("id", "").removeprefix(addresses.origin(feed_url)),  # feedparser resolves it like a link
         categories=_lines(tag.get("label") or tag.get("term") for tag in stated.get("tags", ())),
         authors=_lines(author.get("name") for author in stated.get("authors", ())),
         image=addresses.web_address(next(filter(None, pictures), None), feed_url),

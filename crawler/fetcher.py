@@ -53,7 +53,7 @@ class Fetcher:
         self._budgets: dict[str, HostBudget] = {}
         self._robots: dict[str, asyncio.Task[Protego]] = {}
         for pause in plan.pauses:
-            self._budget(pause.host).pause(pause.until - time.time())
+            self._budget(pause.host).resume_pause(pause)
 
     async def get(self, url: str, max_bytes: int, validators: dict[str, str] | None = None) -> Reply:
         response, permanent = await self._follow(url, max_bytes, validators or {}, obey_robots=True)

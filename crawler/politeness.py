@@ -55,6 +55,9 @@ class HostBudget:
             self._not_before = time.monotonic() + seconds
             self._on_pause(HostPause(host=self._host, since=time.time(), until=time.time() + seconds))
 
+    def resume_pause(self, earlier: HostPause) -> None:
+        self._not_before = time.monotonic() + earlier.until - time.time()
+
     def heed_retry_after(self, header: str) -> None:
         if header.strip().isdecimal():
             self.pause(float(header))

@@ -38,7 +38,7 @@ def read_text(content: bytes, url: str) -> Listing:
 
 
 def _entry(node: etree._Element, sitemap_url: str) -> Entry | None:
-    if not (url := addresses.resolve(sitemap_url, node.findtext("{*}loc"))):
+    if not (url := addresses.resolve(sitemap_url, node.findtext("{*}loc") or node.text)):
         return None
     news = {part.tag.rpartition("}")[2]: part.text for part in node.iterfind("{*}news/*")}
     return Entry(

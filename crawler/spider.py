@@ -47,10 +47,10 @@ class NewsSpider(scrapy.Spider):
         self.failure: Exception | None = None
 
     async def start(self) -> AsyncIterator[Any]:
-        self._fetcher = Fetcher(
-            self.crawler.engine, self._resolver, self._options, self._plan, self._report, self._claim
-        )
         try:
+            self._fetcher = Fetcher(
+                self.crawler.engine, self._resolver, self._options, self._plan, self._report, self._claim
+            )
             with Pool(SECONDS_PER_PAGE) as self._pool:
                 async with asyncio.TaskGroup() as self._tasks:
                     for source in self._plan.sources:

@@ -2,15 +2,16 @@
 
 import gzip
 import io
+import re
 import zlib
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future
-from contextlib import redirect_stderr
+from contextlib import redirect_stderr, suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, cast
 
 from warcio.archiveiterator import WARCIterator
 from warcio.exceptions import ArchiveLoadFailed
@@ -23,6 +24,7 @@ from store.records import Draft
 
 CHUNK = 100
 _GZIP, _PLAIN = b"\x1f\x8b\x08", b"WARC/1."
+_HEADER = re.compile(rb"WARC/(?:.+\r\n)*?Content-Length: *(\d{1,12})\r\n(?:.+\r\n)*?\r\n", re.IGNORECASE)
 
 
 @dataclass(slots=True)
@@ -119,13 +121,11 @@ def _page(record: Any, max_bytes: int) -> _Page | None:
 
 def _opened(path: Path) -> IO[bytes]:
     """Archives compress record by record, which allows seeking. One compressed whole is read through gzip."""
-    with path.open("rb") as file, redirect_stderr(io.StringIO()):
-        try:
-            records = WARCIterator(file)
-            next(records, None), next(records, None)
-        except ArchiveLoadFailed as error:
-            if "non-chunked gzip" in str(error):
-                return gzip.open(path)  # type: ignore[return-value]
+    with path.open("rb") as file, suppress(zlib.error):
+        first_member = zlib.decompressobj(wbits=31).decompress(file.read(2**20), 2**24)
+        header = _HEADER.match(first_member)
+        if header and first_member[header.end() + int(header[1]) :].strip():
+            return cast("IO[bytes]", gzip.GzipFile(path))
     return path.open("rb")
 
 

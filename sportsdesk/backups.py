@@ -89,13 +89,13 @@ def _unpack(backup: Path, folder: Path) -> None:
         with zipfile.ZipFile(backup) as archive:
             members = [member for member in archive.infolist() if _MEMBER.fullmatch(member.filename)]
             if "sportsdesk.db" not in archive.namelist():
-                raise StoreError("it holds no database")
+                raise StoreError("It holds no database.")
             if sum(member.file_size for member in members) > shutil.disk_usage(folder).free:
-                raise StoreError("it unpacks to more than the disk has room for")
+                raise StoreError("It unpacks to more than the disk has room for.")
             archive.extractall(folder, members)
         snapshots.verify(folder / "sportsdesk.db")
     except (zipfile.BadZipFile, zlib.error, EOFError, StoreError) as error:
-        raise UserError(f"{backup} cannot be restored, and nothing was changed: {str(error).rstrip('.')}.") from None
+        raise UserError(f"{backup} cannot be restored, and nothing was changed. {str(error).rstrip('.')}.") from None
 
 
 def _holds_data(desk: Desk) -> bool:

@@ -50,7 +50,7 @@ def serve(desk: Desk, on_ready: Callable[[str], None], *, fictional: bool = Fals
             scheduler.add_job(_Guarded(work), "interval", seconds=TICK_SECONDS, next_run_time=datetime.now(UTC))
         scheduler.start()
         while not stopping.wait(TICK_SECONDS):
-            _follow_the_clock_back(scheduler)
+            follow_the_clock_back(scheduler)
         scheduler.shutdown()
         supervisor.stop()
 
@@ -79,7 +79,7 @@ def _listen(desk: Desk, *, fictional: bool) -> tuple[Any, str]:
     return server, settings.public_url or f"http://{host}:{port}/"
 
 
-def _follow_the_clock_back(scheduler: BackgroundScheduler) -> None:
+def follow_the_clock_back(scheduler: BackgroundScheduler) -> None:
     """APScheduler waits for the wall clock, which after being set back could take hours to return."""
     for job in scheduler.get_jobs():
         if job.next_run_time > datetime.now(UTC) + timedelta(seconds=2 * TICK_SECONDS):

@@ -106,14 +106,14 @@ class PollRecorder:
         return None
 
     def _under_old_address(self, entry: Entry, key: str) -> Link | None:
-        """An edited slug keeps its guid. A short one may be a mere position, so the time or headline must agree."""
+        """An edited slug keeps its guid. Some feeds use a guid again, so one that is no serial number needs support."""
         old = links.with_guid(self._db, self._source.id, entry.guid) if entry.guid else None
         article = articles.get(self._db, old.article) if old and old.article else None
         if not (old and article) or addresses.site(old.url) != addresses.site(entry.url):
             return None
         words, old_words = set(entry.title.lower().split()), set(article.title.lower().split())
         same_time = entry.published and dates.timestamp(entry.published) == old.published
-        if not (same_time or len(entry.guid or "") > 4 or 2 * len(words & old_words) > len(words)):
+        if not (same_time or sum(map(str.isdigit, entry.guid or "")) > 4 or 2 * len(words & old_words) > len(words)):
             return None
         links.readdress(self._db, old, key, entry.url)
         self._moved.add(old.id)

@@ -17,16 +17,15 @@ def copy(db: Database, target: Path) -> None:
 
 
 def verify(path: Path) -> None:
-    with closing(Database(path)) as db:
-        try:
-            finding = db.value("pragma quick_check(1)")
-        except sqlite3.DatabaseError as error:
-            finding = str(error)
-        if finding != "ok":
-            raise StoreError(f"its database is damaged ({finding})")
-        if not migrations.migrations.applied(db):
-            raise StoreError("its database is not Sportsdesk's")
-        migrations.pending(db)
+    try:
+        with closing(Database(path)) as db:
+            if (finding := db.value("pragma quick_check(1)")) != "ok":
+                raise sqlite3.DatabaseError(finding)
+            if not migrations.migrations.applied(db):
+                raise StoreError("The database is not Sportsdesk's.")
+            migrations.pending(db)
+    except sqlite3.DatabaseError as error:
+        raise StoreError(f"The database is damaged ({error}).") from None
 
 
 def holds_anything(db: Database) -> bool:

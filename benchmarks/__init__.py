@@ -1,0 +1,1 @@
+"""Timings and fault runs. Each runs with `python -m benchmarks.NAME`, and sends traffic only to loopback."""

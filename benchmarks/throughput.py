@@ -39,9 +39,8 @@ def crawl_memory(folder: Path) -> None:
         desk.set(crawl={"max_pages_per_source": count})
         desk.follow(f"{site.url}/map.xml")
         cost = cost_of(desk, "crawl")
-        print(
-            f"Crawl of {desk.sql('select count(*) from articles')[0][0]:,} pages: {cost.seconds:.1f} s, {cost.megabytes:.0f} MB"
-        )
+        [(stored,)] = desk.sql("select count(*) from articles")
+        print(f"Crawl of {stored:,} pages: {cost.seconds:.1f} s, {cost.megabytes:.0f} MB")
 
 
 def archive(folder: Path, saved_pages: Path | None) -> None:
@@ -56,9 +55,8 @@ def archive(folder: Path, saved_pages: Path | None) -> None:
     ours, began = cost_of(Product(folder / "archive"), "import", folder / "pages.warc.gz"), time.perf_counter()
     subprocess.run([sys.executable, "-c", PLAIN_LOOP, folder / "pages.warc.gz"], check=True, capture_output=True)
     theirs = time.perf_counter() - began
-    print(
-        f"Archive of {len(addressed):,} pages: {len(addressed) / ours.seconds:.0f} a second, {theirs / ours.seconds:.1f} times the plain loop"
-    )
+    rate = len(addressed) / ours.seconds
+    print(f"Archive of {len(addressed):,} pages: {rate:.0f} a second, {theirs / ours.seconds:.1f} times the plain loop")
 
 
 def coordinator(folder: Path, count: int = 5000) -> None:

@@ -18,8 +18,7 @@ from classify.words import Floats, Integers
 ROWS_TO_DROP_RARE_TERMS = 1000
 ROWS_FOR_OPENINGS = 800  # with fewer, learning from headlines and leads does more harm than good
 OPENING_WEIGHT = 0.3
-PCA_ROWS = 3200  # drawn evenly from the classes, so that the largest does not take every component
-REDUCED_ROWS = 8000
+PCA_ROWS = 2400  # drawn evenly from the classes, so that the largest does not take every component
 
 
 class Fit:
@@ -56,10 +55,9 @@ class Fit:
             learner = LEARNERS[name]
             if not learner.layers:
                 rows, labels, weights = self._counts if learner.reads == "counts" else self._weights, self._labels, None
-            elif learner.reads == "reduced":
-                rows, labels, weights = self._reduced_lessons
             else:
-                rows, labels, weights = self._lessons(np.arange(len(self._rows)))
+                rows, labels, weights = self._lessons(self._even_sample(learner.most_articles))
+                rows = self.reduce(rows) if learner.reads == "reduced" else rows
             self._estimators[name] = learner.build(self._parameters, len(labels)).fit(
                 rows, labels, sample_weight=weights
             )
@@ -76,9 +74,12 @@ class Fit:
         if reduced:
             matrix, offset = layers[0]
             layers[0] = (self._projection.matrix @ matrix, self._projection.offset @ matrix + offset)
-        terms, seen = list(self._corpus.terms.columns), self._corpus.terms.columns_of_words
+        terms = list(self._corpus.terms.columns)
         renumbered = np.full(len(terms) + 1, NO_TERM, np.int32)  # the last is where NO_TERM points
         renumbered[self._kept] = np.arange(len(self._kept))
+        # A word that was too rare to keep would be stemmed to nothing anyway.
+        met = self._corpus.terms.columns_of_words.items()
+        seen = {word: column for word, column in met if column == NO_TERM or renumbered[column] != NO_TERM}
         model = Model(
             name=name,
             classes=[self._corpus.classes[label] for label in estimator.classes_],
@@ -108,11 +109,6 @@ class Fit:
         rows = self._weights[self._even_sample(PCA_ROWS)][:, self._selected]
         return reduction.project(rows, self._parameters.components)
 
-    @cached_property
-    def _reduced_lessons(self) -> tuple[Floats, Integers, Floats]:
-        rows, labels, weights = self._lessons(self._even_sample(REDUCED_ROWS))
-        return self.reduce(rows), labels, weights
-
     def _lessons(self, chosen: Integers) -> tuple[sparse.csr_array, Integers, Floats]:
         """Each article whole, then as its headline and as its lead, weighted so that every class counts the same."""
         labels, views, shares = self._labels[chosen], [self._weights[chosen]], [1.0]
@@ -127,11 +123,13 @@ class Fit:
         return sparse.vstack(views, format="csr"), np.tile(labels, len(views)), weights
 
     def _even_sample(self, size: int) -> Integers:
-        """All the rows if they are few enough, else no more than an equal share of each class."""
+        """Up to so many rows, drawn from each class in turn."""
         order = np.random.default_rng(0).permutation(len(self._labels))
-        members = [order[self._labels[order] == label] for label in np.unique(self._labels)]
-        share = len(order) if len(order) <= size else size // len(members)
-        return np.sort(np.concatenate([rows[:share] for rows in members]))
+        turn = np.empty(len(order))
+        for label in np.unique(self._labels):
+            members = order[self._labels[order] == label]
+            turn[members] = np.arange(len(members))
+        return np.sort(np.argsort(turn, kind="stable")[:size])
 
     def _typical_lead(self, model: Model) -> float:
         sample = self._even_sample(PCA_ROWS)

@@ -18,6 +18,7 @@ from classify.settings import Parameters
 HIDDEN_UNITS = 128
 NETWORK_STEPS = 600
 BATCH = 200
+DENSE_SVM_ARTICLES = 3500  # liblinear copies dense rows at seven times their size, and gains little from more
 
 warnings.filterwarnings("ignore", category=ConvergenceWarning)  # iterations are capped on purpose
 
@@ -27,6 +28,7 @@ class Learner:
     reads: Literal["reduced", "weights", "counts"]
     build: Callable[[Parameters, int], Any]  # an estimator, for this many rows
     layers: Callable[[Any], list[Layer]] | None = None  # the fitted estimator as matrices, if it can be served
+    most_articles: int = 10**9
 
 
 def _svm(c: float) -> LinearSVC:
@@ -50,7 +52,7 @@ def _network_layers(network: MLPClassifier) -> list[Layer]:
 
 LEARNERS = {
     "nn": Learner("reduced", _network, _network_layers),
-    "svm": Learner("reduced", lambda parameters, _: _svm(parameters.svm_c), _svm_layers),
+    "svm": Learner("reduced", lambda parameters, _: _svm(parameters.svm_c), _svm_layers, DENSE_SVM_ARTICLES),
     "svm-words": Learner("weights", lambda parameters, _: _svm(parameters.svm_words_c), _svm_layers),
     "knn": Learner("weights", lambda parameters, _: Neighbours(parameters.knn_k)),
     "nb": Learner("counts", lambda *_: MultinomialNB(alpha=0.1)),

@@ -33,7 +33,7 @@ class Model:
     vocabulary_weight: float = 1
     sharpness: float = 1
     terms: list[str]
-    words: list[str]  # every word seen in training, so that it need not be stemmed again
+    words: list[str]  # the words of its terms, and the stop words, which then need not be stemmed again
     word_columns: Integers
     idf: Floats
     inputs: Integers  # the terms that the first layer reads

@@ -1,5 +1,6 @@
 """PCA and ICA, which come down to one matrix and one offset."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
@@ -39,7 +40,11 @@ def project(rows: sparse.csr_array, components: int, method: Method = "ica") -> 
         matrix = matrix / np.maximum(spread[real], 1e-6)
     if method == "ica" and real.sum() > 1:
         ica = FastICA(whiten=False, tol=ICA_TOLERANCE, max_iter=ICA_ITERATIONS, random_state=0)
-        matrix = matrix @ ica.fit(rows @ matrix - pca.mean_ @ matrix).components_.T
+        whitened = (rows @ matrix - pca.mean_ @ matrix).astype(np.float64)
+        # FastICA ends by inverting its rotation, at which LAPACK can fail: now and then in single precision, and
+        # seldom in double. The components then stay unrotated, which costs no accuracy.
+        with suppress(np.linalg.LinAlgError):
+            matrix = matrix @ ica.fit(whitened).components_.T
     matrix = np.ascontiguousarray(matrix, np.float32)
     return Projection(matrix, -pca.mean_ @ matrix)
 

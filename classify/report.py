@@ -8,6 +8,8 @@ from pydantic import TypeAdapter
 
 from classify.scoring import Score
 
+Map = list[tuple[int, str, float, float]]  # article, label, and its place in the reduced space
+
 TITLES = {
     "nn": "Neural network on PCA and ICA",
     "svm": "SVM on PCA and ICA",
@@ -35,7 +37,7 @@ class Report:
     other_publishers: Score | None
     parameters: dict[str, str | int | float]
     vocabulary_weight: float
-    map: list[tuple[int, str, float, float]]  # article, label, and its place in the reduced space
+    map: Map
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Report":

@@ -8,7 +8,7 @@ import numpy as np
 from classify.words import Floats, Integers
 
 TOO_FEW = 5  # a class with fewer held-out articles has no F-measure worth stating
-RESAMPLES = 1000
+RESAMPLES = 500
 
 
 @dataclass(slots=True)
@@ -73,14 +73,14 @@ def score_pairs(pairs: Sequence[tuple[str, str]]) -> Score | None:
     """Score (label, answer) pairs."""
     if not pairs:
         return None
-    classes, numbers = np.unique(pairs, return_inverse=True)
-    truth, answers = numbers.reshape(-1, 2).T
-    return score(truth, answers, classes.tolist())
+    classes = sorted({sport for pair in pairs for sport in pair})
+    truth, answers = (np.searchsorted(classes, side) for side in zip(*pairs, strict=True))
+    return score(truth, answers, classes)
 
 
 def clearly_worse(truth: Integers, answers: Integers, rival: Integers) -> bool:
     """Whether the answers' macro F1 is below the rival's in 95% of paired resamples."""
-    samples = np.random.default_rng(0).integers(len(truth), size=(RESAMPLES // 2, len(truth)))
+    samples = np.random.default_rng(0).integers(len(truth), size=(RESAMPLES, len(truth)))
     return bool(np.mean([macro_f1(truth[s], answers[s]) < macro_f1(truth[s], rival[s]) for s in samples]) >= 0.95)
 
 

@@ -1,3 +1,4 @@
+from collections.abc import Iterable
 from typing import Literal
 
 from pydantic import BaseModel, Field, PositiveFloat, PositiveInt
@@ -31,6 +32,7 @@ class ClassifySettings(BaseModel, frozen=True, extra="forbid", allow_inf_nan=Fal
     retrain_hours: float = Field(default=6, gt=0)
     tune_days: float = Field(default=7, ge=0)
     tune_minutes: float = Field(default=5, gt=0)
+    max_labels: int = Field(default=10_000, ge=100)
     max_labels_per_class: int = Field(default=2000, ge=5)
     weighting: str = Field(default=Parameters().weighting, pattern=WEIGHTING)
     knn_k: PositiveInt = Parameters().knn_k
@@ -38,6 +40,15 @@ class ClassifySettings(BaseModel, frozen=True, extra="forbid", allow_inf_nan=Fal
     components: PositiveInt | Literal["auto"] = "auto"
     svm_c: PositiveFloat | Literal["auto"] = "auto"
     svm_words_c: PositiveFloat | Literal["auto"] = "auto"
+
+    def labels_per_class(self, counts: Iterable[int]) -> int:
+        """The most that a class may bring: small classes bring all, and the large share what is left of max_labels."""
+        left, ascending = self.max_labels, sorted(counts)
+        for place, count in enumerate(ascending):
+            if count > (share := left // (len(ascending) - place)):
+                return min(max(share, 5), self.max_labels_per_class)
+            left -= count
+        return self.max_labels_per_class
 
     def fixed_parameters(self) -> dict[str, object]:
         """The parameters that the user has set, which tuning leaves alone."""

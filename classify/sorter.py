@@ -14,7 +14,7 @@ from classify.settings import ClassifySettings
 from classify.terms import NO_TERM
 from classify.words import Passages, Reader
 
-REMEMBERED_CHUNKS = 500_000  # about 100 MB
+REMEMBERED_CHUNKS = 200_000  # about 50 MB
 
 
 class Answer(NamedTuple):

@@ -13,7 +13,7 @@ from classify.fitting import Fit
 from classify.learners import LEARNERS, SERVABLE
 from classify.lexicon import Lexicon
 from classify.model import Model
-from classify.report import ModelScore, Report
+from classify.report import Map, ModelScore, Report
 from classify.settings import ClassifySettings, Parameters
 from classify.sorter import Sorter
 from classify.trials import Bench, Trial, sit_all
@@ -32,7 +32,7 @@ class Incumbent:
     sorter: Sorter
     classes: set[str] | None
     trained: float
-    outdated: bool = False  # the settings ask for another kind of model
+    outdated: bool = False  # its file is broken, or the settings ask for another kind of model
 
 
 @dataclass(slots=True)
@@ -62,7 +62,7 @@ class Training:
 
     def run(self, parameters: Parameters, served: Incumbent, too_few_labels: dict[str, int]) -> Candidate:
         trials = {name: Trial(self._bench, name) for name in SERVABLE}
-        answers, last_fit = self._hold_trials(trials, parameters)
+        answers, places = self._hold_trials(trials, parameters)
         chosen, because = self._choose(trials)
         passed, verdict = self._gate(chosen, served)
         reported = self._split.report
@@ -76,7 +76,7 @@ class Training:
             other_publishers=self._on_other_publishers(chosen, parameters),
             parameters=parameters.model_dump(),
             vocabulary_weight=round(chosen.blend.vocabulary_weight, 3),
-            map=self._map(last_fit),
+            map=places,
         )
         cells = defaultdict(list)
         for name, given in answers.items():
@@ -86,8 +86,8 @@ class Training:
                 cells[name, self._classes[label], self._classes[answer]].append(int(article))
         return Candidate(report, cells, verdict, self._refit(chosen, parameters) if passed else None)
 
-    def _hold_trials(self, trials: dict[str, Trial], parameters: Parameters) -> tuple[dict[str, Integers], Fit]:
-        """Every model's answers for the articles that report, and the last fit."""
+    def _hold_trials(self, trials: dict[str, Trial], parameters: Parameters) -> tuple[dict[str, Integers], Map]:
+        """Every model's answers for the articles that report, and the map of the last fit."""
         corpus, split = self._corpus, self._split
         baselines = {name: np.zeros(len(corpus), int) for name in LEARNERS if name not in trials}
         for number, (fitted, held) in enumerate(split.folds, 1):
@@ -101,7 +101,7 @@ class Training:
         for trial in trials.values():
             trial.settle_blend(split.choose)
         answers = {name: trial.answers(split.report) for name, trial in trials.items()}
-        return answers | {name: given[split.report] for name, given in baselines.items()}, fit
+        return answers | {name: given[split.report] for name, given in baselines.items()}, self._map(fit)
 
     def _choose(self, trials: dict[str, Trial]) -> tuple[Trial, str]:
         if self._settings.serve != "best":
@@ -114,7 +114,7 @@ class Training:
 
     def _gate(self, chosen: Trial, served: Incumbent) -> tuple[bool, str]:
         if served.outdated:
-            return True, "Promoted: the settings have changed."
+            return True, "Promoted: the served model is broken, or no longer fits the settings."
         if served.classes is not None and served.classes != set(self._corpus.classes):
             return True, "Promoted: the trained classes have changed."
         fresh: Flags = (self._split.choose | self._split.report) & (self._corpus.labelled > served.trained)
@@ -165,7 +165,7 @@ class Training:
         rows = np.isin(np.arange(len(labels)), np.concatenate([held for _, held in folds]))
         return scoring.score(self._bench.truth[rows], trial.answers(rows), self._classes)
 
-    def _map(self, fit: Fit) -> list[tuple[int, str, float, float]]:
+    def _map(self, fit: Fit) -> Map:
         labels = self._corpus.labels
         rows = np.concatenate([np.flatnonzero(labels == label)[-MAP_POINTS_PER_CLASS:] for label in np.unique(labels)])
         places = reduction.flatten(fit.reduce(fit.features(self._corpus.counts[rows])), labels[rows])

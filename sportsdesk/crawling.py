@@ -18,6 +18,7 @@ from store.database import Database
 from store.records import Draft, Fetch, HostPause, Link, Outcome, Plan, Poll, Source
 
 SLICE_SECONDS = 60  # a scheduled crawl then makes way for the next, which polls what has fallen due meanwhile
+EARLY = 0.2  # of the interval: sources that are nearly due come along, to share one process and one robots.txt
 SOURCES_PER_SLICE = 1000
 PROBE_SECONDS = 20
 
@@ -26,7 +27,8 @@ def plan(desk: Desk, db: Database, *, everything: bool) -> Plan:
     """What is due; or, with `everything`, each source that is not paused and each link that waits."""
     now, most = time.time(), desk.settings.crawl.max_pages_per_source
     when = None if everything else now
-    polls = [source for source in sources.every(db) if not source.paused] if everything else sources.due(db, now)
+    soon = EARLY * 60 * desk.settings.crawl.interval_minutes
+    polls = [source for source in sources.every(db) if not source.paused] if everything else sources.due(db, now, soon)
     waiting = links.sources_waiting(db, when)
     if not everything:
         polls, waiting = polls[:SOURCES_PER_SLICE], waiting[:SOURCES_PER_SLICE]

@@ -32,6 +32,7 @@ class Importer:
         day_first: bool | None,
         only_sport: bool,
     ) -> None:
+        db.expect_bulk()
         self.only_sport = only_sport
         self._db, self._serving, self.tell, self._warn, self._day_first = db, serving, tell, warn, day_first
         self._sports: dict[str, str | None] = dict.fromkeys(_NO_VALUE) | sports.ids_by_name(db)

@@ -34,7 +34,10 @@ class PollRecorder:
         db, source = self._db, self._source
         if poll.postponed_to:
             due = min(poll.postponed_to, self._now + LONGEST_POSTPONEMENT)
-            sources.record(db, source.id, due=due, **({"outcome": poll.error} if due > self._now + 1 else {}))
+            outcome = poll.error if due > self._now + 1 else source.outcome
+            sources.record(
+                db, source.id, due=due, outcome=outcome, polled=source.polled and min(source.polled, self._now)
+            )
         elif poll.error:
             due = self._now + pacing.after_failure(source, self._settings)
             sources.record(db, source.id, polled=self._now, due=due, outcome=poll.error, failures=source.failures + 1)

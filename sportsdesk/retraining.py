@@ -39,10 +39,14 @@ def retrain(desk: Desk, db: Database, tell: Callable[[str], None], *, tune: bool
     from classify.training import Training
     from sportsdesk import sorting
 
-    tell(f"Reading {sum(counts.values()):,} labelled articles")
+    tell("Reading the labelled articles")
     serving, began = Serving(desk), time.time()
     served = serving.current(db)
-    examples = (example for example in labels.examples(db, settings.max_labels_per_class) if example.label in classes)
+    examples = (
+        example
+        for example in labels.examples(db, settings.labels_per_class(counts.values()))
+        if example.label in classes
+    )
     training = Training(Corpus.of(examples, settings.language), served.lexicon, settings, tell)
     parameters = Parameters.model_validate(json.loads(state.get(db, "tuned") or "{}") | settings.fixed_parameters())
     if tune:
@@ -79,7 +83,7 @@ def _incumbent(desk: Desk, db: Database, served: Served) -> "Incumbent":
 
     run, model, settings = models.served(db), served.model, desk.settings.classify
     if not (run and model):
-        return Incumbent(served.sorter, None, 0)
+        return Incumbent(served.sorter, None, 0, outdated=bool(run))
     outdated = model.language != settings.language or settings.serve not in ("best", model.name)
     return Incumbent(served.sorter, {served.lexicon.class_of[sport] for sport in model.classes}, run.trained, outdated)
 

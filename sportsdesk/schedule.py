@@ -31,7 +31,8 @@ def _training(desk: Desk, db: Database, now: float) -> JobKind | None:
     counts, history = labels.counts(db), models.history(db)
     if not (classes := retraining.trainable(counts)):
         return None
-    usable = sum(min(counts[sport], settings.max_labels_per_class) for sport in classes)
+    most = settings.labels_per_class(counts.values())
+    usable = sum(min(counts[sport], most) for sport in classes)
     if not history or broken or usable >= GROWTH * history[0].labels:
         return "retrain"
     if not _has_passed(history[0].trained, 3600 * settings.retrain_hours, now):

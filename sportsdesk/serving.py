@@ -5,7 +5,9 @@ import logging
 import threading
 import zipfile
 from dataclasses import dataclass
+from functools import lru_cache
 from importlib.metadata import version
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from classify import vocabulary
@@ -85,10 +87,20 @@ def model_problem(desk: Desk, db: Database) -> str | None:
     if not (run := models.served(db)):
         return None
     path = desk.model_file(run.id)
-    if zipfile.is_zipfile(path):
+    if path.exists() and _is_whole(path, path.stat().st_mtime_ns):
         return None
     fault = "damaged" if path.exists() else "missing"
     return f"The model file {path.name} is {fault}, so the vocabulary alone sorts until the next retrain."
+
+
+@lru_cache(maxsize=4)
+def _is_whole(path: Path, _changed: int) -> bool:
+    """By the file's own checksums, which needs none of the libraries that loading it does."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return archive.testzip() is None
+    except (OSError, zipfile.BadZipFile):
+        return False
 
 
 def _subjects(desk: Desk, db: Database) -> dict[str, vocabulary.Subject]:

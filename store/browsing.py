@@ -11,6 +11,10 @@ from store.topics import Topic
 
 UNSURE, ALL_SPORTS = "unsure", "all"
 NARROW = 4000  # a search or topic with fewer matches is sorted whole; a wider one is met while walking back in time
+WINDOWS = (1000, 15_000)
+
+_MATCHES = "select rowid from search where search match :match"
+_NEWEST_FIRST = "order by published desc, id desc"
 
 Position = tuple[float, int]  # (published, id): a page starts after one, so new arrivals do not shift it
 
@@ -69,28 +73,37 @@ def newest(
     """Newest first. A story is shown by the first copy of it that arrived and passes the filter."""
     parameters = wanted.parameters() | {"limit": limit}
     tests, twin_tests = [wanted.conditions("articles")], [wanted.conditions("twin")]
-    matches = ""
-    if wanted.query.strip():
-        matches = "with matches as materialized (select rowid from search where search match :match) "
-        narrow = _is_narrow(db, "select 1 from search where search match :match", parameters)
-        tests.append(f"{'' if narrow else '+'}articles.id in matches")
-        twin_tests.append("+twin.id in matches")
-    if (
-        wanted.topic
-        and _is_narrow(db, "select 1 from topic_articles where topic = :topic", parameters)
-        and wanted.topic.id
-    ):
-        tests.append("articles.id in (select article from topic_articles where topic = :topic)")
+    in_topic = "select article from topic_articles where topic = :topic"
+    if wanted.topic and wanted.topic.id and _is_narrow(db, in_topic, parameters):
+        tests.append(f"articles.id in ({in_topic})")
     if after:
         tests.append("(articles.published, articles.id) < (:published, :id)")
         parameters |= {"published": after[0], "id": after[1]}
-    if each_story_once:
-        tests.append(
-            f"""not exists (select 1 from articles as twin indexed by articles_by_story
-                where twin.story = articles.story and twin.id < articles.id and {" and ".join(twin_tests)})"""
-        )
-    sql = f"{matches}{articles.SELECT} where {' and '.join(tests)} order by published desc, id desc limit :limit"
-    return db.records(Article, sql, parameters)
+    if is_search := bool(wanted.query.strip()):
+        twin_tests.append(f"exists ({_MATCHES} and rowid = twin.id)")
+    first_copy = f"""not exists (select 1 from articles as twin indexed by articles_by_story
+        where twin.story = articles.story and twin.id < articles.id and {" and ".join(twin_tests)})"""
+
+    def select(*more: str) -> list[Article]:
+        where = " and ".join([*tests, *more, first_copy if each_story_once else "true"])
+        return db.records(Article, f"{articles.SELECT} where {where} {_NEWEST_FIRST} limit :limit", parameters)
+
+    if not is_search:
+        return select()
+    if _is_narrow(db, _MATCHES, parameters):
+        return select(f"articles.id in ({_MATCHES})")
+    # A common word's matches are many, but the index can be asked for just those among the newest articles' ids.
+    for window in WINDOWS:
+        rows = f"select id, published from articles where {' and '.join(tests)} {_NEWEST_FIRST} limit {window}"
+        count, *bounds = db.run(
+            f"select count(*), min(id), max(id), min(published) from ({rows})", parameters
+        ).fetchone()
+        parameters |= dict(zip(("low", "high", "oldest"), bounds, strict=True))
+        within = "articles.published > :oldest" if count == window else "true"
+        found = select(within, f"+articles.id in ({_MATCHES} and rowid between :low and :high)")
+        if len(found) == limit or count < window:
+            return found
+    return select(f"+articles.id in ({_MATCHES})")
 
 
 def everything(db: Database, wanted: Filter) -> Iterator[tuple[Article, str]]:

@@ -14,6 +14,7 @@ Record = TypeVar("Record")
 Parameters = Sequence[Any] | dict[str, Any]
 
 WAIT_FOR_WRITER_SECONDS = 60
+CACHE_KIB = 8000
 
 # A list passed as a parameter is read in SQL with `in (select value from json_each(?))`.
 sqlite3.register_adapter(list, json.dumps)
@@ -38,7 +39,7 @@ class Database(sqlite_utils.Database):
         self._last: list[tuple[str, Parameters]] = []
         connection.execute("pragma foreign_keys = on")
         connection.execute(f"pragma query_only = {int(read_only)}")
-        connection.execute(f"pragma cache_size = -{8000 if read_only else 48000}")  # KiB, taken only as needed
+        connection.execute(f"pragma cache_size = -{CACHE_KIB}")
         connection.execute("pragma journal_size_limit = 67108864")
 
     @contextmanager
@@ -57,6 +58,10 @@ class Database(sqlite_utils.Database):
     def run_last(self, sql: str, parameters: Parameters) -> None:
         """Inside `writing`: run a statement just before the commit."""
         self._last.append((sql, parameters))
+
+    def expect_bulk(self) -> None:
+        """A cache that holds a whole batch's pages saves writing them twice."""
+        self.run(f"pragma cache_size = -{6 * CACHE_KIB}")
 
     def limit_time(self, seconds: float) -> None:
         """Interrupt any query that is still running `seconds` from now."""

@@ -33,10 +33,12 @@ def ever_had_one(db: Database) -> bool:
     return bool(db.value("select 1 from sources"))
 
 
-def due(db: Database, now: float) -> list[Source]:
+def due(db: Database, now: float, within: float = 0) -> list[Source]:
     """A poll dated in the future means that the clock went back, so its due time cannot be trusted."""
     return db.records(
-        Source, f"{_SELECT} where not removed and not paused and (due <= ?1 or polled > ?1 + 60) order by due", [now]
+        Source,
+        f"{_SELECT} where not removed and not paused and (due <= ? or polled > ?) order by due",
+        [now + within, now + 60],
     )
 
 

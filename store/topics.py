@@ -1,5 +1,6 @@
 """Topics: a club, a player or a theme, and the articles that are about it."""
 
+import re
 from dataclasses import asdict, dataclass, field
 
 from store import search
@@ -19,11 +20,30 @@ class Topic:
     sources: list[int] = field(default_factory=list)
 
 
+class _Names:
+    def __init__(self, names: list[str], others: list[str]) -> None:
+        self.phrases = _phrases(names)
+        # Longest first, so that "Bukayo Saka" is not also a "Saka", nor "Arsenal Women" an "Arsenal".
+        every = sorted(self.phrases | _phrases(others), key=len, reverse=True)
+        self._pattern = re.compile("|".join(phrase.replace(" ", r"[^\w\0]+") + r"\b" for phrase in every))
+
+    def are_subject_of(self, prominent: str, body: str) -> bool:
+        return bool(self.phrases) and (self._mentions(prominent) > 0 or self._mentions(body) >= MENTIONS)
+
+    def _mentions(self, text: str) -> int:
+        whole = (
+            found[0] for found in self._pattern.finditer(text) if not text[found.start() - 1 : found.start()].isalnum()
+        )
+        return sum(" ".join(search.words(mention)) in self.phrases for mention in whole)
+
+
 class Matcher:
     """An article matches when it is about one of the names, and about none of the exclusions."""
 
     def __init__(self, topics: list[Topic]) -> None:
-        self._topics = [(topic.id, _phrases(topic.names), _phrases(topic.exclusions)) for topic in topics]
+        self._topics = [
+            (topic.id, _Names(topic.names, topic.exclusions), _Names(topic.exclusions, [])) for topic in topics
+        ]
 
     def file(self, db: Database, article: int, draft: Draft) -> None:
         if self._topics:
@@ -32,19 +52,12 @@ class Matcher:
             db.conn.executemany("insert into topic_articles values (?, ?)", rows)
 
     def topics_of(self, title: str, text: str, tags: list[str]) -> list[int]:
-        prominent, body = "|".join(map(_spaced, (title, *tags))), _spaced(text)
-
-        def is_about(phrases: list[str], ignoring: list[str]) -> bool:
-            rest, mentions = body, 0
-            for phrase in (*ignoring, *phrases):  # longest first, so that "Bukayo Saka" is not also a "Saka"
-                mentions += rest.count(phrase) if phrase in phrases else 0
-                rest = rest.replace(phrase, "|")
-            return mentions >= MENTIONS or any(phrase in prominent for phrase in phrases)
-
+        prominent, body = search.fold("\0".join((title, *tags))), search.fold(text)
         return [
             topic
             for topic, names, exclusions in self._topics
-            if (not names or is_about(names, exclusions)) and not is_about(exclusions, [])
+            if (not names.phrases or names.are_subject_of(prominent, body))
+            and not exclusions.are_subject_of(prominent, body)
         ]
 
 
@@ -100,10 +113,5 @@ def _mentioning(db: Database, names: list[str], newest: int) -> list[int]:
     return db.column("select rowid from search where search match ? order by rowid desc limit ?", [any_name, newest])
 
 
-def _spaced(text: str) -> str:
-    """Each word between its own two spaces, so that a plain substring is a phrase of whole words."""
-    return f" {'  '.join(search.words(text))} "
-
-
-def _phrases(names: list[str]) -> list[str]:
-    return sorted({_spaced(name) for name in names if search.words(name)}, key=len, reverse=True)
+def _phrases(names: list[str]) -> set[str]:
+    return {" ".join(search.words(name)) for name in names} - {""}

@@ -1,7 +1,7 @@
 from collections.abc import Iterable
 from typing import Literal
 
-from pydantic import BaseModel, Field, PositiveFloat, PositiveInt
+from pydantic import BaseModel, Field, PositiveFloat, PositiveInt, field_validator
 
 Selection = Literal["chi-square", "information-gain", "mutual-information"]
 Language = Literal[
@@ -40,6 +40,11 @@ class ClassifySettings(BaseModel, frozen=True, extra="forbid", allow_inf_nan=Fal
     components: PositiveInt | Literal["auto"] = "auto"
     svm_c: PositiveFloat | Literal["auto"] = "auto"
     svm_words_c: PositiveFloat | Literal["auto"] = "auto"
+
+    @field_validator("serve", "language", "weighting", "selection", mode="before")
+    @classmethod
+    def _in_any_case(cls, value: object) -> object:
+        return value.strip().lower() if isinstance(value, str) else value
 
     def labels_per_class(self, counts: Iterable[int]) -> int:
         """The most that a class may bring: small classes bring all, and the large share what is left of max_labels."""

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import datetime, timedelta
 from typing import Any, get_args
+from unicodedata import normalize
 
 from crawler import addresses, dates
 from sportsdesk import exporting, ingest, sorting
@@ -79,7 +80,7 @@ class Importer:
             exported = "sport_from" in row.fields
             if exported and isinstance(row.fields.get("id"), str):  # so it was exported as CSV
                 row.fields = {name: exporting.unescaped(value) for name, value in row.fields.items()}
-            title, text = " ".join(row.text_of("title").split()), row.text_of("text")
+            title, text = normalize("NFC", " ".join(row.text_of("title").split())), normalize("NFC", row.text_of("text"))
             if row.fault or not (title or text):
                 self._report("left out", f"{row.where}: {row.fault or 'it has neither a title nor a text'}.")
                 continue

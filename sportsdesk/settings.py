@@ -1,6 +1,7 @@
 """settings.toml: every key is optional, and a bad one stops the start."""
 
 import difflib
+import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
@@ -45,7 +46,7 @@ def load(path: Path | None) -> Settings:
     if not (path := path or next(filter(Path.is_file, usual), None)):
         return Settings()
     try:
-        return Settings.model_validate(tomllib.loads(decode(path.read_bytes())))
+        return Settings.model_validate(tomllib.loads(re.sub("\r\n?", "\n", decode(path.read_bytes()))))
     except tomllib.TOMLDecodeError as error:
         raise UserError(f"{path} is not valid TOML: {error}; mend that line.") from None
     except ValidationError as error:

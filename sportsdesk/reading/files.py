@@ -3,6 +3,7 @@
 import gzip
 import io
 import json
+import re
 import shutil
 import sys
 import tempfile
@@ -20,6 +21,7 @@ from sportsdesk.reading.rows import MAX_ROW_CHARACTERS, Columns, Row
 
 STANDARD_INPUT = Path("-")
 _OPENING = 2**20
+_JSON_START = re.compile(r'(?:.*\n){0,3}?[ \t]*(?:\[\s*)?\{\s*"')  # perhaps after a comment, which is then reported
 _TABLES, _PAGES, _JSON = (".csv", ".tsv", ".tab"), (".html", ".htm", ".xhtml"), (".json", ".jsonl", ".ndjson")
 
 
@@ -84,16 +86,18 @@ def _read_stream(file: IO[bytes], name: str, suffix: str, columns: Columns) -> I
     if opening.startswith(b"PK\3\4"):
         yield from tables.read_xlsx(file, name, columns)
         return
+    if not opening.strip() and suffix in (*_TABLES, *_JSON, *_PAGES, ".xlsx"):
+        raise UserError(f"{name} is empty; save or export it again.")
     encoding = encoding_of(opening)
     start = opening[:_OPENING].decode(encoding, "ignore").lstrip("\ufeff\x1e \t\r\n")
-    if "\0" in start[:200] or start.startswith("%PDF"):
+    if start[:1000].count("\0") > 5 or start.startswith("%PDF"):
         raise UserError(f"{name} is not text, a web page or an .xlsx workbook; save it as one of those.")
     text = io.TextIOWrapper(file, encoding, newline="")
     if suffix in _TABLES or (suffix not in (*_JSON, *_PAGES) and _starts_with_header(start, columns)):
         yield from tables.read_csv(_lines(text), name, columns)
     elif suffix in _PAGES or start[:15].lower().startswith(("<!doctype html", "<html")):
         yield _page(_whole(text, name), name)
-    elif suffix not in _JSON and not "".join(start[:50].split()).startswith(('{"', "[{")):
+    elif suffix not in _JSON and not _JSON_START.match(start):
         yield Row(name, {"text": _whole(text, name)})
     elif _is_line_by_line(start, suffix, columns):
         yield from objects.read_lines(_lines(text), name, columns)

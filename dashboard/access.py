@@ -15,7 +15,8 @@ from dashboard.context import db, site
 from dashboard.settings import DashboardSettings
 from store import state
 
-LOGIN_ATTEMPTS = parse("5/minute")
+FAILURES_EACH = parse("5/minute")
+FAILURES_IN_ALL = parse("60/minute")  # a client that can reach the port itself can claim any address
 _PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto", "X-Real-IP", "Via")
 _POLICY = (
     "default-src 'none'; style-src 'self'; script-src 'self'; connect-src 'self'; form-action 'self'; "
@@ -59,6 +60,8 @@ def guard() -> ResponseReturnValue | None:
     is_open = request.endpoint in ("static", "access.login", "monitoring.healthz") or request.blueprint == "feeds"
     if not is_protected() or is_open:
         return None
+    if session.get("signed_in") and request.method == "GET":
+        return None
     if request.path.startswith(("/api/", "/metrics")):
         if not matches(request.headers.get("Authorization", ""), f"Bearer {key_for('api')}"):
             abort(401, "Send the header `Authorization: Bearer TOKEN`, with the token from the Feeds and API page.")
@@ -81,9 +84,12 @@ def login() -> ResponseReturnValue:
     if request.method != "POST":
         return render_template("login.html")
     limiter: RateLimiter = current_app.extensions["login_limiter"]
-    if not limiter.hit(LOGIN_ATTEMPTS, request.remote_addr or ""):
+    client = request.access_route[-1] if site().settings.public_url else request.remote_addr or ""
+    if not (limiter.test(FAILURES_EACH, client) and limiter.test(FAILURES_IN_ALL)):
         return render_template("login.html", error="Too many attempts. Wait a minute and try again."), 429
     if not matches(request.form.get("password", ""), site().settings.password):
+        limiter.hit(FAILURES_EACH, client)
+        limiter.hit(FAILURES_IN_ALL)
         return render_template("login.html", error="That is not the password."), 401
     session.clear()
     session.permanent = session["signed_in"] = True

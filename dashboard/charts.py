@@ -5,6 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from statistics import median
+
+from classify.report import Map
 
 NAMED_IN_VOLUME = 5
 
@@ -77,3 +80,15 @@ def history(scores: list[tuple[int, str, float]]) -> History:
         lines[name].append((run, f1))
     places = {run: round(100 * (index + 0.5) / len(runs), 2) for index, run in enumerate(runs)}
     return History(Scale.of_scores(f1 for _, _, f1 in scores), places, lines)
+
+
+def name_places(points: Map) -> dict[str, tuple[float, float]]:
+    """Each sport's name goes amid its articles, and moves down until it is clear of the others."""
+    places: dict[str, tuple[float, float]] = {}
+    for sport in dict.fromkeys(point[1] for point in points):
+        own = [(100 * x, 100 * y) for _, label, x, y in points if label == sport]
+        x, y = map(median, zip(*own, strict=True))
+        while any(abs(x - other_x) < 14 and abs(y - other_y) < 4 for other_x, other_y in places.values()):
+            y += 1
+        places[sport] = round(x, 1), round(y, 1)
+    return places

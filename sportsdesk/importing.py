@@ -38,7 +38,7 @@ class Importer:
         self._db, self._serving, self.tell, self._warn, self._day_first = db, serving, tell, warn, day_first
         self._sports: dict[str, str | None] = dict.fromkeys(_NO_VALUE) | sports.ids_by_name(db)
         self._sports |= {
-            sports.plain_name(old): sports.find(db, new).id if new else None for old, new in renames.items()
+            sports.plain_name(old) or old: sports.find(db, new).id if new else None for old, new in renames.items()
         }
         self.tally: Counter[str] = Counter()
         self.unknown_labels: Counter[str] = Counter()
@@ -54,7 +54,11 @@ class Importer:
 
     def _store(self, prepared: list[ingest.Prepared], where: str = "") -> None:
         kept = [each for each in prepared if not self.only_sport or _is_sport(each)]
-        self.tally.update(stored.change for stored in ingest.ingest(self._db, kept))
+        for each, stored in zip(kept, ingest.ingest(self._db, kept), strict=True):
+            self.tally[stored.change] += 1
+            if stored.conflict and (label := each.arrival.label):
+                outcome = "keeps the correction made here" if label[0] == "correction" else f"is now {label[1][0]}"
+                self._report("conflict", f"Article {stored.article} had another label, and {outcome}.")
         self.tally.update(
             {"labelled": sum(bool(each.arrival.label) for each in kept), "not sport": len(prepared) - len(kept)}
         )
@@ -65,6 +69,7 @@ class Importer:
         others = {
             "already stored": tally["unchanged"],
             "completed": tally["updated"],
+            "with another label before": tally["conflict"],
             "left out": tally["left out"],
             "stored without their date": tally["undated"],
             "pages that are no articles": tally["no article"],
@@ -80,7 +85,10 @@ class Importer:
             exported = "sport_from" in row.fields
             if exported and isinstance(row.fields.get("id"), str):  # so it was exported as CSV
                 row.fields = {name: exporting.unescaped(value) for name, value in row.fields.items()}
-            title, text = normalize("NFC", " ".join(row.text_of("title").split())), normalize("NFC", row.text_of("text"))
+            title, text = (
+                normalize("NFC", " ".join(row.text_of("title").split())),
+                normalize("NFC", row.text_of("text")),
+            )
             if row.fault or not (title or text):
                 self._report("left out", f"{row.where}: {row.fault or 'it has neither a title nor a text'}.")
                 continue
@@ -107,7 +115,7 @@ class Importer:
     def _label(self, row: Row, *, exported: bool) -> tuple[LabelOrigin, list[str]] | None:
         """An export says where each sport came from, and a model's answer is never a label."""
         origin: Any = row.text_of("sport_from").lower() if exported else "import"
-        name = sports.plain_name(given := row.text_of("label"))
+        name = sports.plain_name(given := row.text_of("label")) or given.strip("-")
         if origin not in get_args(LabelOrigin):
             return None
         if name not in self._sports:

@@ -42,6 +42,7 @@ class Prepared:
 class Stored:
     article: int
     change: Literal["added", "updated", "unchanged"]
+    conflict: bool = False  # it had another label from the same origin
 
 
 def assess(serving: Serving, db: Database, texts: list[Text]) -> list[Assessment]:
@@ -89,7 +90,11 @@ def _store(db: Database, prepared: Prepared, matcher: topics.Matcher) -> Stored:
     if arrival.link:
         links.attach(db, arrival.link, stored.article)
     if arrival.label:
-        labels.note(db, stored.article, *arrival.label)
+        origin, named = arrival.label
+        before = labels.said(db, stored.article, origin) if old else None
+        stored.conflict = before not in (None, named)
+        if not (before and origin == "correction"):  # one that was made here is newer than one in an export
+            labels.note(db, stored.article, origin, named)
     return stored
 
 
@@ -121,7 +126,16 @@ def _identify(db: Database, prepared: Prepared, copies: list[tuple[int, int, flo
 def _by_content(db: Database, address: str, draft: Draft) -> tuple[str, Article | None]:
     content = b" ".join(f"{draft.title}\0{draft.text}".encode().split())
     key = f"{address}#{hashlib.sha256(content).hexdigest()[:24]}"
-    return key, articles.with_key(db, key)
+    known = articles.with_key(db, key)
+    if (
+        known
+        and draft.published
+        and not known.estimated
+        and abs(known.published - dates.timestamp(draft.published)) > 86400
+    ):
+        key = f"{key} {draft.published.date()}"  # such as the headline "Cup draw", a year later
+        return key, articles.with_key(db, key)
+    return key, known
 
 
 def _at(db: Database, key: str) -> Article | None:
@@ -133,7 +147,11 @@ def _could_be(known: Article, draft: Draft, copies: list[tuple[int, int, float]]
     same_title = known.title == draft.title and (
         bool(draft.title) or known.excerpt[:100] in " ".join(draft.text.split())
     )
-    return same_title or "summary" in (known.kind, draft.kind) or any(copy[0] == known.id for copy in copies)
+    return (
+        same_title
+        or (known.kind == "summary") != (draft.kind == "summary")
+        or any(copy[0] == known.id for copy in copies)
+    )
 
 
 def _twin(db: Database, draft: Draft, copies: list[tuple[int, int, float]]) -> Article | None:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from classify.settings import Parameters
 from sportsdesk.desk import Desk
 from sportsdesk.errors import UserError
-from sportsdesk.serving import Served, Serving
+from sportsdesk.serving import Served, Serving, is_usable
 from store import labels, models, state
 from store.database import Database
 from store.models import ModelRun
@@ -67,14 +67,14 @@ def retrain(desk: Desk, db: Database, tell: Callable[[str], None], *, tune: bool
 
 def use(desk: Desk, db: Database, model: int | None) -> None:
     """Roll back to a model, or with None to the vocabulary alone, until `release`."""
-    if model is not None and not (models.get(db, model) and desk.model_file(model).exists()):
-        raise UserError(f"Model {model} is not among those kept; `models list` shows which can be used.")
+    if model is not None and not (models.get(db, model) and is_usable(desk, model)):
+        raise UserError(f"Model {model} is not among those kept whole; `models list` shows which can be used.")
     models.serve(db, model, hold=True)
 
 
 def release(desk: Desk, db: Database) -> None:
     """Lift a rollback, and serve the newest model that passed the gate."""
-    newest = next((run.id for run in models.history(db) if desk.model_file(run.id).exists()), None)
+    newest = next((run.id for run in models.history(db) if is_usable(desk, run.id)), None)
     models.serve(db, newest, hold=False)
 
 

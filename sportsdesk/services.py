@@ -28,7 +28,7 @@ class DeskServices:
         return serving.model_problem(self._desk, db)
 
     def can_use_model(self, model: int) -> bool:
-        return self._desk.model_file(model).exists()
+        return serving.is_usable(self._desk, model)
 
     def use_model(self, db: Database, model: int | None) -> None:
         retraining.use(self._desk, db, model)

@@ -82,18 +82,23 @@ def stamp(desk: Desk, db: Database) -> str:
     return f"{run.id if run else 0}:{hashlib.sha256(repr(facts).encode()).hexdigest()[:8]}"
 
 
+def is_usable(desk: Desk, model: int) -> bool:
+    path = desk.model_file(model)
+    return path.exists() and _is_whole(path, path.stat().st_mtime_ns)
+
+
 def model_problem(desk: Desk, db: Database) -> str | None:
     """Why the served model cannot be used, if it cannot."""
     if not (run := models.served(db)):
         return None
     path = desk.model_file(run.id)
-    if path.exists() and _is_whole(path, path.stat().st_mtime_ns):
+    if is_usable(desk, run.id):
         return None
     fault = "damaged" if path.exists() else "missing"
     return f"The model file {path.name} is {fault}, so the vocabulary alone sorts until the next retrain."
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=32)
 def _is_whole(path: Path, _changed: int) -> bool:
     """By the file's own checksums, which needs none of the libraries that loading it does."""
     try:
@@ -105,11 +110,11 @@ def _is_whole(path: Path, _changed: int) -> bool:
 
 def _subjects(desk: Desk, db: Database) -> dict[str, vocabulary.Subject]:
     subjects, every = vocabulary.load(desk.vocabulary), sports.every(db)
-    renamed = {sport.under for sport in every}
+    inherits_words = {sport.renamed_to for sport in every if sport.id in subjects}
     for sport in every:
         bundled = sport.id in subjects and subjects[sport.id].name
         subject = subjects.setdefault(sport.id, vocabulary.Subject(sport.id))
         subject.terms |= dict.fromkeys(sport.words, vocabulary.WEIGHTS["decisive"])
-        if not bundled and sport.id not in renamed:
-            subject.terms[sports.plain_name(sport.id)] = OWN_NAME_WEIGHT
+        if not bundled:
+            subject.terms[sports.plain_name(sport.id)] = 1 if sport.id in inherits_words else OWN_NAME_WEIGHT
     return subjects

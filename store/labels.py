@@ -55,12 +55,22 @@ def note(
 
 
 def correct(db: Database, article: int, sport: str | None) -> None:
-    """Save a person's correction, or withdraw it with None."""
+    """Save a person's correction, or withdraw it with None, for every copy of the article's story."""
     with db.writing():
-        db.run("delete from evidence where article = ? and origin = 'correction'", [article])
-        if sport:
-            note(db, article, "correction", [sport])
-        derive(db, [article])
+        copies = db.column("select id from articles where story = (select story from articles where id = ?)", [article])
+        for copy in copies:
+            db.run("delete from evidence where article = ? and origin = 'correction'", [copy])
+            if sport:
+                note(db, copy, "correction", [sport])
+        derive(db, copies)
+
+
+def said(db: Database, article: int, origin: LabelOrigin) -> list[str] | None:
+    """What an origin has said, apart from any source."""
+    named: list[str] | None = db.value(
+        "select named from evidence where (article, origin, source) = (?, ?, 0)", [article, origin]
+    )
+    return named
 
 
 def evidence(db: Database, articles: list[int]) -> list[Evidence]:
@@ -77,14 +87,14 @@ def derive(db: Database, articles: Iterable[int]) -> None:
     """Label each article by its highest origin. Sections that disagree give no label."""
     articles = list(articles)
     classes = class_of(db)
-    said: dict[tuple[int, str], set[str]] = defaultdict(set)
+    named: dict[tuple[int, str], set[str]] = defaultdict(set)
     for row in evidence(db, articles):
-        said[row.article, row.origin] |= {classes[sport] for sport in row.sports()}
+        named[row.article, row.origin] |= {classes[sport] for sport in row.sports()}
 
     def verdicts() -> Iterator[tuple[str | None, str | None, float, int]]:
         for article in articles:
-            origin = next((origin for origin in BY_AUTHORITY if len(said[article, origin]) == 1), None)
-            yield said[article, origin].pop() if origin else None, origin, time.time(), article
+            origin = next((origin for origin in BY_AUTHORITY if len(named[article, origin]) == 1), None)
+            yield named[article, origin].pop() if origin else None, origin, time.time(), article
 
     changed = db.conn.executemany(
         """update articles set label = ?1, label_from = ?2, labelled = ?3
@@ -97,14 +107,14 @@ def derive(db: Database, articles: Iterable[int]) -> None:
 
 def reasons(db: Database, article: Article) -> list[str]:
     """What each origin says of an article, in words."""
-    said = []
+    sentences = []
     for row in sorted(evidence(db, [article.id]), key=lambda row: BY_AUTHORITY.index(row.origin)):
         who = {"correction": "A correction", "import": "An imported label"}.get(row.origin, "The publisher's section")
         if named := " and ".join(sorted(row.sports())):
-            said.append(f"{who}{f', as listed by {row.source_url},' if row.source_url else ''} says {named}.")
-    if said and not article.label_from:
-        said.append("These disagree, so it has no label.")
-    return said
+            sentences.append(f"{who}{f', as listed by {row.source_url},' if row.source_url else ''} says {named}.")
+    if sentences and not article.label_from:
+        sentences.append("These disagree, so it has no label.")
+    return sentences
 
 
 def mark_changed(db: Database) -> None:
@@ -123,9 +133,9 @@ def listed_by(db: Database, source: int) -> list[int]:
 def naming(db: Database, sport: str) -> list[int]:
     """The articles whose evidence may name this sport."""
     return db.column(
-        """select distinct article from evidence left join sources on sources.id = source
-           where sport = :id or instr(named || coalesce(means, ''), '"' || :id)""",
-        {"id": sport},
+        """select distinct article from sports, evidence left join sources on sources.id = source
+           where ? in (sports.id, renamed_to) and (sport = sports.id or instr(named || coalesce(means, ''), '"' || sports.id))""",
+        [sport],
     )
 
 

@@ -19,6 +19,7 @@ class Sport:
     id: str
     name: str
     under: str | None = None
+    renamed_to: str | None = None
     aliases: list[str] = field(default_factory=list)
     iptc: int | None = None
     words: list[str] = field(default_factory=list)

@@ -4,6 +4,7 @@ create table sports (
     id text primary key,
     name text not null,
     under text references sports,
+    renamed_to text references sports,
     aliases json text not null default '[]',
     iptc integer,
     words json text not null default '[]'

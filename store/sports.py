@@ -41,8 +41,7 @@ def ids_by_name(db: Database) -> dict[str, str]:
 
 
 def find(db: Database, name: str) -> Sport:
-    found = _get(db, ids_by_name(db).get(plain_name(name), ""))
-    if not found:
+    if not (found := _named(db, name)):
         known = ", ".join(sport.id for sport in classes(db))
         raise StoreError(f"There is no sport called {name!r}; use one of {known}, or add it with `sports add`.")
     return found
@@ -63,11 +62,9 @@ def add(db: Database, given_id: str, name: str = "", words: Iterable[str] = (), 
     """Add a sport, promote a minor one to a class, or give an existing one more words."""
     sport_id = _checked_id(given_id)
     with db.writing():
-        known = _get(db, ids_by_name(db).get(plain_name(sport_id), ""))
-        sport = known or Sport(id=sport_id, name=plain_name(given_id).capitalize())
-        for alias in (aliases := list(aliases)):
-            if (owner := ids_by_name(db).get(plain_name(alias), sport.id)) != sport.id:
-                raise StoreError(f"{alias!r} already names {owner}; choose another alias.")
+        sport = _named(db, sport_id) or Sport(id=sport_id, name=plain_name(given_id).capitalize())
+        for each in (*(aliases := list(aliases)), name):
+            _require_free(db, each, sport)
         sport = replace(
             sport,
             name=name.strip() or sport.name,
@@ -75,7 +72,8 @@ def add(db: Database, given_id: str, name: str = "", words: Iterable[str] = (), 
             words=list(dict.fromkeys([*sport.words, *words])),
             aliases=list(dict.fromkeys([*sport.aliases, *aliases])),
         )
-        db.change("sports", sport.id, asdict(sport)) if known else db.add("sports", asdict(sport))
+        _save(db, sport)
+        db.run("update sports set under = ?1 where renamed_to = ?1", [sport.id])
         labels.derive(db, labels.naming(db, sport.id))
     return sport
 
@@ -90,17 +88,16 @@ def rename(db: Database, old: str, new: str) -> Sport:
     name = new.strip() if new != new_id else plain_name(new).capitalize()
     with db.writing():
         sport = _existing_class(db, old)
+        _require_free(db, new_id, sport)
         if new_id == sport.id or sport.id in (NOT_SPORT, OTHER_SPORT):
             db.change("sports", sport.id, {"name": name})
             return replace(sport, name=name)
-        taken = _get(db, ids_by_name(db).get(plain_name(new_id), ""))
-        if taken and sport.id not in (taken.id, taken.under):
-            raise StoreError(f"{new!r} already names {taken.id}; use `sports merge {sport.id} {taken.id}` instead.")
-        renamed = Sport(id=new_id, name=name, iptc=sport.iptc)
-        if _get(db, new_id):
-            db.change("sports", new_id, {"name": name, "under": None})
-        else:
-            db.add("sports", asdict(renamed))
+        renamed = replace(sport, id=new_id, name=name)
+        _save(db, renamed)
+        db.run(
+            "update sports set renamed_to = ?2, words = '[]', aliases = '[]' where ?1 in (id, renamed_to)",
+            [sport.id, new_id],
+        )
         _put_under(db, sport.id, new_id)
     return renamed
 
@@ -123,6 +120,24 @@ def _put_under(db: Database, old: str, new: str) -> None:
         db.run(f"update articles set {column} = ? where {column} = ?", [new, old])
     labels.derive(db, affected)  # sections that disagreed may now agree
     labels.mark_changed(db)
+
+
+def _save(db: Database, sport: Sport) -> None:
+    if _get(db, sport.id):
+        db.change("sports", sport.id, asdict(sport))
+    else:
+        db.add("sports", asdict(sport))
+
+
+def _named(db: Database, name: str) -> Sport | None:
+    """A former name leads to the sport that it became."""
+    found = _get(db, ids_by_name(db).get(plain_name(name), ""))
+    return _get(db, found.renamed_to) if found and found.renamed_to else found
+
+
+def _require_free(db: Database, name: str, sport: Sport) -> None:
+    if (owner := _named(db, name)) and owner.id != sport.id:
+        raise StoreError(f"{name!r} already names {owner.id}; choose another name, or use `sports merge`.")
 
 
 def _get(db: Database, sport_id: str) -> Sport | None:

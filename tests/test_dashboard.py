@@ -218,9 +218,10 @@ def test_behind_a_proxy_pages_need_a_login_the_api_a_token_and_feeds_their_keys(
         assert daemon.get("/api/articles", headers=token).status_code == 200
         assert f"{daemon.url}/articles/1" in daemon.get("/feeds/tennis.atom", params=key).text
         assert daemon.get("/feeds/all.atom", params=key).status_code == 403
-        assert [daemon.submit("/login", "/login", password="guess").status_code for _ in range(5)] == [401] * 4 + [429]
+        assert [daemon.submit("/login", "/login", password="guess").status_code for _ in range(6)] == [401] * 5 + [429]
         daemon.cookies = signed_in
         daemon.submit("/keys")
+        daemon.cookies = type(daemon.cookies)()
         assert daemon.get("/api/articles", headers=token).status_code == 401
         daemon.url = daemon.url.removesuffix("/desk")  # as from a proxy that strips the prefix
         assert daemon.get("/feeds/golf.atom").status_code == 200

@@ -196,3 +196,19 @@ def test_the_starter_list_has_every_sport_from_three_publishers(desk):
     for source in desk.sources():
         publishers.setdefault(source["sport"], set()).add(source["title"].partition(":")[0])
     assert sum(len(each) >= 3 for each in publishers.values()) == 16  # fourteen sports, not_sport and the mixed ones
+
+
+def test_headlines_that_share_an_address_or_recur_a_year_later_stay_apart(desk):
+    desk.load([{"title": title, "url": "http://127.0.0.1/"} for title in ("One", "Two")])
+    desk.load([{"title": "Cup draw", "date": f"{year}-05-20"} for year in (2024, 2025, 2025)])
+    assert [article["title"] for article in desk.export()] == ["One", "Two", "Cup draw", "Cup draw"]
+
+
+def test_a_correction_covers_its_story_and_outlasts_an_older_export(desk):
+    desk.load(about("golf")[0] | {"url": f"http://127.0.0.{host}/a"} for host in (1, 2))
+    with desk.running() as daemon:
+        daemon.put("/api/articles/1/correction", json={"sport": "rugby"})
+        older = desk.save("older.jsonl", desk.export())
+        daemon.put("/api/articles/2/correction", json={"sport": "cycling"})
+    assert "another label before: 2" in desk.run("import", older)
+    assert [article["sport"] for article in desk.export()] == ["cycling", "cycling"]

@@ -208,3 +208,17 @@ def test_german_is_learned_from_labels_alone(desk):
     )
     assert sports(answers)[:2] == ["football", "tennis"]
     assert [answer["unsure"] for answer in answers] == [False, False, True]
+
+
+def test_a_renamed_sport_keeps_its_words_and_labels_through_later_changes(desk):
+    desk.load(labelled("tennis", each=3))
+    desk.run("sports", "add", "tennis", "zorblat")
+    desk.run("sports", "rename", "tennis", "Racquets")
+    desk.run("sports", "add", "tennis", "quindle")
+    desk.run("sports", "merge", "racquets", "other_sport")
+    desk.run("sports", "add", "racquets")
+    assert {article["sport"] for article in desk.export()} == {"racquets"}
+    assert "zorblat, quindle" in desk.run("sports", "list")
+    desk.run("sports", "rename", "racquets", "Tennis")
+    assert sports(desk.classify("zorblat", about("tennis")[0])) == ["tennis", "tennis"]
+    assert "already names" in desk.refusal("sports", "add", "padel", "--name", "Golf")

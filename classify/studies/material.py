@@ -58,6 +58,8 @@ class Material:
                 f"A study needs 2 to {MAX_CLASSES} classes with {TOO_FEW} different articles each, and {name} has "
                 f"{len(classes)}; check its labels, or name their column with --label-column."
             )
+        if not counts.nnz:
+            raise ClassifyError(f"{name} has no words but stop words; name its texts' column with --text-column.")
         kept = np.isin(names, classes)
         description = f"{name}: {kept.sum():,} documents in {len(classes)} classes, {'' if stem else 'not '}stemmed"
         if small := sorted(set(names[~kept])):

@@ -33,6 +33,7 @@ def show(model_id: int | None = None) -> str:
         titles=TITLES,
         matrix_of=request.args["matrix"] if request.args.get("matrix") in TITLES else report and report.chosen,
         scale=charts.Scale.of_scores(lowest),
+        map_names=charts.name_places(report.map if report else []),
         served=served,
         held=models.held(db()),
         runs=history[:HISTORY_SHOWN],
@@ -58,6 +59,8 @@ def use() -> ResponseReturnValue:
     if (model := request.form.get("model", "")) == "latest":
         services().release_model(db())
         flash("The rollback is lifted, and the newest model is served.")
+    elif not (model.isdecimal() or model == "vocabulary"):
+        abort(400, "Choose a model from the list.")
     else:
         services().use_model(db(), int(model[:15]) if model.isdecimal() else None)
         flash("Rolled back. Stored articles are being sorted again.")

@@ -65,7 +65,9 @@ def opml() -> ResponseReturnValue:
 
 @blueprint.get("/sports")
 def list_sports() -> str:
-    return render_template("sports.html", counts=labels.counts(db()), minor=[s for s in sports.every(db()) if s.under])
+    return render_template(
+        "sports.html", counts=labels.counts(db()), minor=[s for s in sports.every(db()) if s.under and not s.renamed_to]
+    )
 
 
 @blueprint.post("/sports")

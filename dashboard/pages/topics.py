@@ -8,7 +8,7 @@ from flask.typing import ResponseReturnValue
 from dashboard import feeds, forms
 from dashboard.context import db, or_404
 from dashboard.pages.reading import listing
-from store import browsing, sources, topics
+from store import browsing, labels, sources, topics
 from store.browsing import Filter
 from store.records import Article
 from store.topics import Topic
@@ -33,6 +33,7 @@ def show(topic_id: int) -> str:
 @blueprint.route("/<int:topic_id>/edit", methods=["GET", "POST"])
 def edit(topic_id: int = 0) -> ResponseReturnValue:
     topic = or_404(topics.get(db(), topic_id)) if topic_id else Topic(name="")
+    topic.sport = labels.class_of(db()).get(topic.sport or "")
     if request.method == "POST":
         topic = _from_form(topic_id)
         if "preview" not in request.form and topic.name and (topic.names or topic.sport or topic.sources):

@@ -77,13 +77,12 @@ def group() -> None:
 def list_models(desk: Desk, db: Database, as_json: bool) -> None:
     """Show each retrain, and the live score."""
     from classify import scoring
+    from sportsdesk.serving import is_usable
     from store import labels, models
 
     served, history, now = models.served(db), models.history(db), time.time()
     live = scoring.score_pairs(labels.live_answers(db, now - labels.LIVE_DAYS * 86400, now))
-    states = {
-        run.id: "served" if run == served else "kept" if desk.model_file(run.id).exists() else "" for run in history
-    }
+    states = {run.id: "served" if run == served else "kept" if is_usable(desk, run.id) else "" for run in history}
     if as_json:
         runs = [asdict(run) | {"state": states[run.id]} for run in history]
         say(json.dumps({"models": runs, "held": models.held(db), "live": live and asdict(live)}))

@@ -24,7 +24,7 @@ def list_sports(_: Desk, db: Database) -> None:
     """Show the classes, and the sports that are filed under them."""
     from store import labels, sports
 
-    counts, every = labels.counts(db), sports.every(db)
+    counts, every = labels.counts(db), [sport for sport in sports.every(db) if not sport.renamed_to]
     table(
         ("Id", "Name", "Labels", "Your words"),
         [(s.id, s.name, counts.get(s.id, 0), ", ".join(s.words)) for s in sports.classes(db)],

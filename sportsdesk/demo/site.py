@@ -43,7 +43,7 @@ def stories() -> list[Story]:
             age = chance.uniform(0.01, 0.9) if number < 4 else chance.uniform(1, DAYS)
             found.append(Story(outlet, section, title, paragraphs, now - timedelta(seconds=int(age * 86400))))
             if number == 2 and len(texts) > 20:
-                found.append(replace(found[-1], outlet="gazette"))
+                found.append(replace(found[-1], outlet="gazette", published=found[-1].published - timedelta(minutes=9)))
     return sorted(found, key=lambda story: story.published, reverse=True)
 
 

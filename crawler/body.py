@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import trafilatura
 from resiliparse.extract.html2text import extract_plain_text
-from turbohtml import Element
+from turbohtml import Element, Node
 
 from crawler import markup
 
@@ -39,21 +39,28 @@ class Body:
     teasers: int  # headings that link elsewhere
     blurbs: int  # characters in the paragraphs that follow them
     densest_share: float  # how much of the page's own text its densest block holds; 0 if no block stands out
+    is_one_story: bool = False  # the page has one <article>, with the headline and without teasers
 
 
 def extract(body: Element) -> Body:
-    body.remove(_NEVER_TEXT)
+    stories = body.select("article")
+    story = (
+        stories[0] if len(stories) == 1 and stories[0].select_one("h1") and not stories[0].select_one(_TEASER) else None
+    )
+    heading = body.select_one("h1")
+    wrappers: set[Node] = set(heading.ancestors) if heading else set()
+    body.strip_tags("p time").remove(_NEVER_TEXT)
     teasers, blurbs = len(body.select(_TEASER)), _length(body, f"{_LINKED_HEADING} + p")
-    _strip_furniture(body)
+    _strip_furniture(body, wrappers)
     html, densest = body.serialize(), body.main_content()
     text = narrow = _plain_text(densest.serialize(), main_content=False) if densest else ""
     wide = _plain_text(html, main_content=True)
     if len(narrow) < _LEAST_TO_TRUST or not 0.8 * len(wide) < len(narrow) < 1.1 * len(wide):
         text = markup.paragraphs(trafilatura.extract(f"<html>{html}</html>", include_comments=False) or "")
-    return Body(text, teasers, blurbs, len(narrow) / (len(" ".join(body.text.split())) or 1))
+    return Body(text, teasers, blurbs, len(narrow) / (len(" ".join(body.text.split())) or 1), bool(story))
 
 
-def _strip_furniture(body: Element) -> None:
+def _strip_furniture(body: Element, wrappers_of_heading: set[Node]) -> None:
     in_paragraphs = bool(_length(body, "p"))
 
     def size(element: Element) -> int:
@@ -61,7 +68,7 @@ def _strip_furniture(body: Element) -> None:
 
     allowed = _MOST_PROSE_IN_FURNITURE * size(body)
     for element in body.select(_FURNITURE):
-        if size(element) < allowed:
+        if size(element) < allowed and not (element in wrappers_of_heading and len(element.text) > _LEAST_TO_TRUST):
             element.decompose()
     for block in body.select(":is(p, li, h2, h3, h4, h5):has(a[href])"):
         if _length(block, "a") > _MOST_LINK_TEXT * len(block.text.strip()):

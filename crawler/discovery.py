@@ -31,6 +31,7 @@ class Discovery:
         self._poll = Poll(source=source.id, kind=source.kind)
         self._read_already: set[str] = set()
         self._moves: dict[str, str] = {}
+        self._unread: dict[str, str] = {}  # where a poll that had to stop can start next time
 
     async def poll(self) -> Poll:
         try:
@@ -38,7 +39,9 @@ class Discovery:
         except FetchError as error:
             return Poll(source=self._source.id, error=error.reason)
         except PostponedError as postponed:
-            return Poll(source=self._source.id, error=str(postponed), postponed_to=postponed.until)
+            return Poll(
+                source=self._source.id, error=str(postponed), postponed_to=postponed.until, endpoints=self._unread
+            )
         first_of_each = {addresses.key(entry.url): entry for entry in reversed(entries)}
         self._poll.entries = _newest_first(list(reversed(first_of_each.values())))[:MAX_ENTRIES]
         return self._poll
@@ -49,8 +52,10 @@ class Discovery:
         url, listing = await self._read(self._source.url)
         if not listing:
             return []
-        if listing.kind == "page" and self._source.kind in ("feed", "sitemap") and not listing.feeds:
+        if listing.kind == "page" and self._source.kind in ("feed", "sitemap"):
             raise FetchError(f"The address now gives a web page instead of a {self._source.kind}", passing=True)
+        if listing.kind == "page" and addresses.segments(self._source.url) and not addresses.segments(url):
+            raise FetchError("The address now leads to the site's home page", passing=True)
         self._poll.kind, self._poll.title = listing.kind, listing.title
         self._poll.moved_to = self._moves.get(self._source.url)
         if listing.kind == "page":
@@ -97,30 +102,37 @@ class Discovery:
                 errors.append(error)
             except PostponedError:
                 if not entries:
+                    self._unread = self._unread or scopes
                     raise
         if errors and not entries and not self._poll.unchanged:
             raise errors[0]
         return entries
 
     async def _from_endpoints(self, endpoints: dict[str, str]) -> list[Entry]:
-        entries = await self._from_all(endpoints)
+        itself = addresses.key(self._source.url)
+        entries = [entry for entry in await self._from_all(endpoints) if addresses.key(entry.url) != itself]
         self._poll.endpoints = endpoints if entries or self._poll.unchanged else {}
         return entries
 
     async def _from_page(self, url: str, page: Listing) -> list[Entry]:
-        """A section must not pass off the whole site's feed as its own, so what is site-wide is cut to its path."""
-        path = [segment for segment in addresses.segments(url) if not segment.startswith("index.")]
-        section = "/".join(path).removesuffix(".html") + url.partition("?")[1] + url.partition("?")[2]
-        site_wide = await self._feeds_of_home_page(url) if section and page.feeds else []
-        own_feeds = [feed for feed in page.feeds if feed not in site_wide][:MAX_ENDPOINTS]
-        endpoints = dict.fromkeys(own_feeds, "")
+        """A section must not pass off a wider feed as its own, so one that is not named for it is cut to its path."""
+        path = [
+            segment.removesuffix(".html") for segment in addresses.segments(url) if not segment.startswith("index.")
+        ]
+        section = "/".join(path) + "".join(url.partition("?")[1:])
+        own_feeds = [feed for feed in page.feeds if not section or (path and path[-1].lower() in feed.lower())]
+        endpoints = dict.fromkeys(own_feeds[:MAX_ENDPOINTS], "")
         if not (section and own_feeds):
-            shared = [feed for feed in page.feeds if feed in site_wide][:1] + await self._sitemaps_of(url)
-            endpoints |= dict.fromkeys(shared, section)
+            endpoints = dict.fromkeys(page.feeds[:MAX_ENDPOINTS] + await self._sitemaps_of(url), section) | endpoints
+        listed: list[Entry] = []
         with suppress(FetchError):
-            if entries := await self._from_endpoints(endpoints):
-                return entries
-        return await self._from_links(page, section)
+            listed = await self._from_endpoints(endpoints)
+        linked = {addresses.key(entry.url) for entry in _of_section(section, page.entries)}
+        covered = linked & {addresses.key(entry.url) for entry in listed}
+        if listed and 4 * len(covered) >= len(linked):
+            return listed
+        self._poll.endpoints = {}  # they do not stand for the page, so it is read at every poll
+        return listed + await self._from_links(page, section) or await self._from_wider_feed(url, page)
 
     async def _from_links(self, page: Listing, section: str) -> list[Entry]:
         """The page's own article links, and those of the sections one step below it."""
@@ -129,8 +141,15 @@ class Discovery:
             with suppress(FetchError, PostponedError):
                 _, below = await self._read(child.url)
                 entries = entries + (below.entries if below else [])
-        inside = _within(section, entries)
-        return inside if len(inside) >= min(LINKS_THAT_SHOW_A_SECTION, len(entries) / 2) else entries
+        return _of_section(section, entries)
+
+    async def _from_wider_feed(self, url: str, page: Listing) -> list[Entry]:
+        """A section that shows no links may still declare a feed that the home page does not."""
+        if not page.feeds or not addresses.segments(url):
+            return []
+        site_wide = await self._feeds_of_home_page(url)
+        self._read_already -= set(page.feeds)
+        return await self._from_endpoints(dict.fromkeys((feed for feed in page.feeds if feed not in site_wide), ""))
 
     async def _feeds_of_home_page(self, url: str) -> list[str]:
         with suppress(FetchError):
@@ -176,3 +195,9 @@ def _within(path: str, entries: list[Entry]) -> list[Entry]:
     return [
         entry for entry in entries if f"{'/'.join(addresses.segments(entry.url))}/".startswith(f"{path}/") or not path
     ]
+
+
+def _of_section(path: str, links: list[Entry]) -> list[Entry]:
+    """Those under the section's path, unless its articles evidently live elsewhere."""
+    inside = _within(path, links)
+    return inside if len(inside) >= min(LINKS_THAT_SHOW_A_SECTION, len(links) / 2) else links

@@ -2,6 +2,8 @@
 
 import io
 import json
+import re
+import sys
 from collections import Counter
 from collections.abc import Iterable
 from typing import Any
@@ -16,6 +18,7 @@ from store.records import Entry
 MAX_SUMMARY = 2000
 MAX_TITLE = 500
 PLACEHOLDERS = {"null", "none", "nil", "undefined", "n/a", "na", "no description", "read more", "comments", ""}
+_REFERENCES = re.compile(rb"(?:&#(?:\d{5,12}|[xX][0-9a-fA-F]{4,12});)+")
 
 
 def read_xml(content: bytes, url: str, content_type: str) -> Listing:
@@ -23,7 +26,7 @@ def read_xml(content: bytes, url: str, content_type: str) -> Listing:
     # A stream, because feedparser opens bytes that look like a file name. The markup becomes text, so it needs no
     # sanitising.
     parsed = feedparser.parse(
-        io.BytesIO(content.lstrip()),
+        io.BytesIO(_REFERENCES.sub(_mended, content.lstrip())),
         response_headers={"content-location": url, "content-type": f"application/xml;{parameters}"},
         resolve_relative_uris=False,
         sanitize_html=False,
@@ -38,6 +41,14 @@ def read_json(content: bytes, url: str) -> Listing:
     except (ValueError, KeyError, RecursionError):
         raise FetchError("The reply is JSON, but not a JSON Feed") from None
     return _listing(markup.line(feed.get("title")), (_json_entry(item, url) for item in items))
+
+
+def _mended(references: re.Match[bytes]) -> bytes:
+    """An emoji written as two surrogates, or a number beyond Unicode, would make feedparser drop the whole feed."""
+    numbers = [int(n[1:], 16) if n[:1] in b"xX" else int(n) for n in references[0][2:-1].split(b";&#")]
+    text = "".join(chr(number) for number in numbers if number <= sys.maxunicode)
+    whole = text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
+    return "".join(f"&#{ord(character)};" for character in whole).encode()
 
 
 def _xml_entry(item: Any, feed_url: str) -> Entry | None:

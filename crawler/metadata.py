@@ -18,7 +18,7 @@ _PUBLISHED_TAGS = (
     "article:published_time", "datepublished", "og:article:published_time", "og:published_time", "parsely-pub-date",
     "sailthru.date", "pubdate", "publishdate", "publish-date", "dc.date.issued", "dcterms.issued", "dc.date", "date",
 )  # fmt: skip
-_SITE_NAME_SUFFIX = re.compile(r"\s+[|–—·-]\s+[^|–—·]{2,40}$")
+_SITE_NAME_SUFFIX = re.compile(r"\s+[|–—·-]\s+(?!\d)[^|–—·]{2,40}$")
 
 
 class Metadata:
@@ -75,8 +75,14 @@ class Metadata:
         title = self._page.select_one("title")
         stated = [*self._names("headline"), self._tag("og:title"), markup.line(title and title.text)]
         headings = [markup.line(heading.text) for heading in self._page.select("h1")[:10]]
-        borne_out = [h for h in headings if any(h in claim and 2 * len(h) > len(claim) for claim in stated)]
-        sole_heading = headings if len(headings) == 1 and len(headings[0].split()) > 3 else []
+        lesser = [markup.line(heading.text) for heading in self._page.select("h2")[:10]]
+        borne_out = [h for h in headings + lesser if any(_is_headline_in(h, claim) for claim in stated)]
+        is_own = (
+            len(headings) == 1
+            and not self._page.select_one("body > header h1")
+            and not stated[-1].endswith(headings[0])
+        )
+        sole_heading = headings if is_own and len(headings[0].split()) > 3 else []
         candidates = [*borne_out, *sole_heading, *stated[:-1], _SITE_NAME_SUFFIX.sub("", stated[-1]), *headings]
         return next(filter(None, candidates), "")
 
@@ -86,9 +92,11 @@ class Metadata:
         yield from (thing.get("datePublished") or thing.get("uploadDate") for thing in self._things[:10])
         yield self._first("time[itemprop=datePublished], time[pubdate]", "datetime")
         if not (self._article.get("datePublished") or self._tag("article:published_time")):
-            yield self._first("article time[datetime], main time[datetime]", "datetime")
-            if len(self._page.select("time[datetime]")) == 1:
-                yield self._first("time[datetime]", "datetime")
+            # A time in a sentence or in a teaser is not the page's own.
+            times = self._page.select("time[datetime]:not(:is(a, aside, nav, li:has(a)) time)")
+            times = [time for time in times if not (sentence := time.closest("p")) or len(sentence.text) < 100]
+            own = [time for time in times if time.closest("article, main")] or (times if len(times) == 1 else [])
+            yield from (time.attr("datetime") for time in own[:1])
 
     def _authors(self) -> list[str]:
         names = self._names("author") or [self._tag("author") or self._tag("article:author")]
@@ -120,6 +128,12 @@ class Metadata:
     def _first(self, selector: str, attribute: str) -> str:
         element = self._page.select_one(selector)
         return markup.attribute(element, attribute) if element else ""
+
+
+def _is_headline_in(heading: str, title: str) -> bool:
+    """It is most of the title, and not the site's name at its end."""
+    is_site_name = title.removesuffix(heading).rstrip().endswith(tuple("|–—·-"))
+    return heading in title and 2 * len(heading) > len(title) and not is_site_name
 
 
 def _things(value: object) -> Iterator[dict[str, Any]]:

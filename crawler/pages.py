@@ -14,13 +14,18 @@ LONGEST_WALL = 1500  # a text longer than this is an article, whatever it says a
 
 _WALLS = {
     "The page is a paywall or a login wall": (
-        r"(subscribe|sign (in|up)|log ?in|register)\b[^.!?]{0,40}\bto (continue|keep reading|read|unlock|access)"
-        r"|to (continue|keep) reading|(for|to) (our )?(subscribers|members) only|only (available )?(for|to) subscribers"
-        r"|already an? (subscriber|member)|reached your [^.]{0,30}limit|jetzt weiterlesen|réservé aux abonnés"
+        r"(subscribe|sign (in|up)|log ?in|register)\b[^.!?]{0,40}\bto (keep reading|read|unlock|access|continue[.!\n])"
+        r"|to (continue|keep) reading|(article|story|content) is [^.]{0,30}(for|to) [^.]{0,15}(subscribers|members)"
+        r"|subscribers only|already an? (subscriber|member)\?|reached your [^.]{0,30}limit|subscribe to continue"
+        r"|jetzt weiterlesen|réservé aux abonnés"
     ),
     "The page is a consent wall": (
         r"\b(we|partners|(web)?site) uses? cookies|accept (all )?cookies|we value your privacy|before you continue to"
         r"|your consent|(cookie|privacy) (settings|preferences|choices)|verwenden cookies|utilisons des cookies"
+    ),
+    "The page is an error notice": (
+        r"page (was )?not found|page [^.]{0,40}(not|n.t) (be found|exist|available)|error 404|404 error"
+        r"|(not |un)available in your (region|country|location)|(down for|undergoing) maintenance"
     ),
     "The page is an empty shell that needs JavaScript": (
         r"(enable|turn on|requires?|needs?) javascript|javascript (is|must be) (disabled|required|enabled)"
@@ -39,7 +44,7 @@ def read_article(content: bytes, url: str, content_type: str = "") -> Draft:
     draft = metadata.draft()
     found = body.extract(element) if (element := page.select_one("body")) else Body("", 0, 0, 0)
     draft.text = found.text.removeprefix(f"{draft.title}\n\n")
-    refusal = _wall(draft.text) or _no_story(found, metadata, dated=bool(draft.published))
+    refusal = _wall(draft.title, draft.text) or _no_story(found, metadata, dated=bool(draft.published))
     if refusal and draft.kind == "video" and draft.title and draft.published:
         draft.text = metadata.description
     elif refusal:
@@ -47,12 +52,12 @@ def read_article(content: bytes, url: str, content_type: str = "") -> Draft:
     return draft
 
 
-def _wall(text: str) -> str | None:
+def _wall(title: str, text: str) -> str | None:
     """A wall is a short text that is largely about the wall. A whole story with a plea at its foot is not one."""
     if len(text) > LONGEST_WALL:
         return None
     for reason, pattern in _WALL_PATTERNS.items():
-        if first := pattern.search(text):
+        if first := pattern.search(text) or pattern.match(title):
             story = text[: max(text.rfind("\n", 0, first.start()), 0)]
             rest = [paragraph for paragraph in text.split("\n\n") if not pattern.search(paragraph)]
             if len(story) < 500 and sum(map(len, rest)) < 700:
@@ -78,6 +83,8 @@ def _is_listing(found: Body, metadata: Metadata, *, dated: bool) -> bool:
     prose = sum(len(part) for part in found.text.split("\n\n") if len(part) > 60 and _SENTENCE_END.search(part))
     if prose < 0.15 * len(found.text):
         return True
+    if found.is_one_story:
+        return False
     if found.teasers >= 4 and (len(found.text) < 50 * found.teasers or found.blurbs > 0.6 * len(found.text)):
         return True
     if metadata.hints_at_article:

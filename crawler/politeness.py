@@ -47,7 +47,8 @@ class HostBudget:
         if crawl_delay > self._delay:
             self._delay = min(crawl_delay, 86400)
             # Only robots.txt has been fetched. Waiting out a long delay for it would never leave time for a page.
-            self.pause(min(crawl_delay, LONGEST_WAIT / 2))
+            self.pause(min(crawl_delay, LONGEST_WAIT))
+            self._deadline = max(self._deadline, self._not_before + 1)
 
     def pause(self, seconds: float) -> None:
         seconds = min(seconds, LONGEST_PAUSE)

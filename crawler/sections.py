@@ -12,8 +12,12 @@ _SLUG_OR_NUMBER = re.compile(r"[^\W_]+([-_][^\W_]+){3}|\d{4}|[?&](p|id)=\d|/(?=[
 _NOT_NEWS = re.compile(
     r"/(tags?|topics?|authors?|profiles?|page|search|login|signin|register|account|subscribe|newsletters?|shop|help"
     r"|about(-us)?|contact(-us)?|privacy[\w-]*|terms[\w-]*|cookies?[\w-]*)(/|$|\?|\.)"
-    r"|[?&]page=|\.(jpe?g|png|gif|webp|svg|pdf|mp[34]|zip|xml|css|js)($|\?)",
+    r"|[?&]page=|\.(jpe?g|png|gif|webp|svg|pdf|mp[34]|zip|css|js)($|\?)",
     re.IGNORECASE,
+)
+_BOXES = ", ".join(
+    f":is([id*={name} i], [class*={name} i]):not(:has(main, h1))"
+    for name in ("sidebar", "most-", "popular", "trending", "related")
 )
 _HEADLINE_WORDS = 4
 
@@ -40,11 +44,14 @@ def read(content: bytes, url: str, content_type: str) -> Listing:
     title = page.select_one("title")
     listing = Listing("page", markup.line(title and title.text)[:200])
     feeds = [address for address, _ in links(_FEED_LINKS)]
-    feeds = feeds or [address for address, _ in links("a[href]") if _FEED_NAME.search(address)]
+    feeds = feeds or [address for address, _ in on_site(links("a[href]")) if _FEED_NAME.search(address)]
     listing.feeds = [address for address in dict.fromkeys(feeds) if "comments" not in address]
     others = [address for address, text in on_site(links("a[href]")) if not _is_article(address, text)]
     page.remove("nav, aside, body > footer, [role=navigation], [role=complementary], [role=contentinfo]")
-    articles = [address for address, text in on_site(links("a[href]")) if _is_article(address, text)]
+    everywhere = [address for address, text in on_site(links("a[href]")) if _is_article(address, text)]
+    page.remove(_BOXES)
+    inside = links("main a[href]") or links("a[href]")
+    articles = [address for address, text in on_site(inside) if _is_article(address, text)] or everywhere
     articles += [address for address, _ in on_site(links("article :is(h1, h2, h3) a[href]"))]
     listing.entries = [Entry(url=address, found_on=url) for address in dict.fromkeys(articles)]
     listing.children = [Entry(url=address) for address in dict.fromkeys(others) if address not in {*articles, *feeds}]
@@ -52,5 +59,7 @@ def read(content: bytes, url: str, content_type: str) -> Listing:
 
 
 def _is_article(url: str, text: str) -> bool:
+    if _FEED_NAME.search(url) or url.endswith(".xml"):
+        return False
     path = url.removeprefix(addresses.origin(url))
     return len(text.split()) >= _HEADLINE_WORDS or bool(_SLUG_OR_NUMBER.search(path))

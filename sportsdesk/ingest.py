@@ -115,7 +115,10 @@ def _identify(db: Database, prepared: Prepared, copies: list[tuple[int, int, flo
     if known and not link and not _could_be(known, draft, copies):  # a file that gives one address to many texts
         return _by_content(db, key, draft)
     listed = articles.get(db, link.article) if link and link.article else None
-    if (not known or known.kind == "summary") and draft.kind != "summary" and (twin := _twin(db, draft, copies)):
+    dated = (
+        replace(draft, published=listed.published_at) if listed and not (draft.published or listed.estimated) else draft
+    )
+    if (not known or known.kind == "summary") and draft.kind != "summary" and (twin := _twin(db, dated, copies)):
         known = twin
     if known and listed and known.id != listed.id and listed.kind == "summary":
         articles.absorb(db, known.id, listed)

@@ -26,6 +26,7 @@ class PollRecorder:
         self._sections = Sections(db)
         self._arrivals: list[Arrival] = []
         self._queued: list[Link] = []
+        self._listed: set[str] = set()
         self._moved: set[int] = set()
         self._unseen = self._left_over = 0
 
@@ -38,12 +39,15 @@ class PollRecorder:
             sources.record(
                 db, source.id, due=due, outcome=outcome, polled=source.polled and min(source.polled, self._now)
             )
+            if poll.endpoints:  # a host with a very long delay allows one request a crawl
+                sources.record(db, source.id, endpoints=poll.endpoints, polls=1, failures=0, empty_polls=0)
         elif poll.error:
             due = self._now + pacing.after_failure(source, self._settings)
             sources.record(db, source.id, polled=self._now, due=due, outcome=poll.error, failures=source.failures + 1)
         else:
             if poll.entries:
                 self._serving.current(db)  # load it before taking the write lock
+            self._listed = {addresses.key(entry.url) for entry in poll.entries}
             with db.writing():
                 for entry in poll.entries:
                     self._take(entry)
@@ -57,6 +61,9 @@ class PollRecorder:
         seen = links.sighting(db, link.id, self._source.id) if link else None
         if (not link or link.state == "skipped") and not (link := self._admit(entry, key, link)):
             return
+        if link.state == "waiting" and link.source != self._source.id and not sources.is_active(db, link.source):
+            links.update(db, link.id, source=self._source.id)
+            self._queued.append(link)
         self._unseen += not seen
         if self._why_unwanted(entry) and not seen:
             return
@@ -112,10 +119,18 @@ class PollRecorder:
         """An edited slug keeps its guid. Some feeds use a guid again, so one that is no serial number needs support."""
         old = links.with_guid(self._db, self._source.id, entry.guid) if entry.guid else None
         article = articles.get(self._db, old.article) if old and old.article else None
-        if not (old and article) or addresses.site(old.url) != addresses.site(entry.url):
+        if (
+            not (old and article)
+            or addresses.site(old.url) != addresses.site(entry.url)
+            or addresses.key(old.url) in self._listed
+        ):
             return None
         words, old_words = set(entry.title.lower().split()), set(article.title.lower().split())
-        same_time = entry.published and dates.timestamp(entry.published) == old.published
+        same_time = (
+            entry.published
+            and dates.timestamp(entry.published) == old.published
+            and (entry.published.minute or entry.published.second)
+        )
         if not (same_time or sum(map(str.isdigit, entry.guid or "")) > 4 or 2 * len(words & old_words) > len(words)):
             return None
         links.readdress(self._db, old, key, entry.url)

@@ -134,7 +134,8 @@ def naming(db: Database, sport: str) -> list[int]:
     """The articles whose evidence may name this sport."""
     return db.column(
         """select distinct article from sports, evidence left join sources on sources.id = source
-           where ? in (sports.id, renamed_to) and (sport = sports.id or instr(named || coalesce(means, ''), '"' || sports.id))""",
+           where ? in (sports.id, renamed_to)
+           and (sport = sports.id or instr(named || coalesce(means, ''), '"' || sports.id))""",
         [sport],
     )
 

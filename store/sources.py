@@ -29,6 +29,10 @@ def find(db: Database, id_or_url: str) -> Source:
     return found
 
 
+def is_active(db: Database, source: int) -> bool:
+    return bool(db.value("select not paused and not removed from sources where id = ?", [source]))
+
+
 def ever_had_one(db: Database) -> bool:
     return bool(db.value("select 1 from sources"))
 

@@ -15,6 +15,7 @@ def test_the_demo_shows_sorted_articles_and_five_f_measures(desk, page):
         page.goto(daemon.url)
         expect(page.get_by_text("their F-measures prove nothing")).to_be_visible()
         expect(page.locator("section", has=page.get_by_role("heading", name="Cricket")).locator("li")).to_have_count(4)
+        expect(page.get_by_text(re.compile("Touchline, Evening|Gazette, Touchline")).first).to_be_visible()
         page.get_by_role("link", name="Models").click()
         expect(
             page.get_by_role("row", name="Macro F1").first.get_by_text(re.compile(r"^\s*[01]\.\d{3}"))

@@ -181,3 +181,34 @@ def test_a_source_that_is_down_is_still_added(desk):
     assert (added.returncode, "tried again" in added.stderr) == (0, True)
     assert "No source could be reached" in desk.refusal("crawl")
     assert "not a web address" in desk.refusal("sources", "add", "file:///feed.xml")
+
+
+def test_a_section_keeps_to_its_own_links_beside_a_wider_feed_a_stray_sitemap_and_a_sidebar(desk, site):
+    own = [site.publish(f"/2026/{number}", story) for number, story in enumerate(TENNIS[:2])]
+    other = site.publish("/2026/other", GOLF[0])
+    site["/sport/rss"], site["/robots.txt"] = rss([*own, other]), f"Sitemap: {site.url}/map.xml"
+    site["/map.xml"] = sitemap([{"link": f"{site.url}/sport/tennis/"}])
+    head = '<html><head><link rel="alternate" type="application/rss+xml" href="/sport/rss"></head>'
+    site["/sport/tennis/"] = f'{head}<body>{links_to(own)}<div class="most-read">{links_to([other])}</div>'
+    desk.follow(f"{site.url}/sport/tennis/", sport="tennis")
+    desk.run("crawl")
+    assert titles(desk) == {story["title"] for story in TENNIS[:2]}
+
+
+def test_a_retired_feed_does_not_become_the_home_page(desk, site):
+    site["/"], site["/tennis.xml"] = links_to([site.publish("/2026/a", GOLF[0])]), redirect("/", 301)
+    desk.follow(f"{site.url}/tennis.xml", sport="tennis")
+    assert "home page" in desk.refusal("crawl")
+    assert (desk.export(), desk.sources()[0]["url"]) == ([], f"{site.url}/tennis.xml")
+
+
+def test_a_waiting_link_passes_to_another_source_that_lists_it(desk, site):
+    site["/one"] = site["/two"] = rss([site.publish("/a", TENNIS[0])])
+    whole, site["/a"] = site["/a"], Reply(status=503)
+    desk.follow(f"{site.url}/one")
+    desk.run("crawl")
+    desk.run("sources", "remove", "1")
+    desk.follow(f"{site.url}/two")
+    site["/a"] = whole
+    desk.run("crawl")
+    assert [article["kind"] for article in desk.export()] == ["article"]

@@ -160,3 +160,22 @@ def test_a_trimmed_copy_is_like_its_story_and_no_other(one, other, share):
     text, other_text = (about("tennis")[number]["text"] for number in (one, other))
     copy = sketches.sketch("", text[: max(int(len(text) * share), 401)].upper())
     assert (sketches.likeness(copy, sketches.sketch("", other_text)) >= sketches.SAME_STORY) == (one == other)
+
+
+def test_bad_character_references_cost_no_item():
+    content = rss([{"link": URL, "title": "Goal @55357;@56832;@99999999;"}]).replace("@", "&#")
+    assert read_listing(content.encode(), URL).entries[0].title == "Goal 😀"
+
+
+def test_a_plain_page_keeps_its_headline_its_times_in_prose_and_its_short_story():
+    text = "Two days are for members only. The club last won on {}, and will sign up two players to continue the run."
+    when = '<time datetime="2019-05-04">4 May</time>'
+    html = f"""<html><head><title>Rovers 2 - 1 United</title></head><body><header>
+        <h1>The Wexcombe Rovers Supporters Club</h1></header><div><p>{text.format(when)}</p></div></body></html>"""
+    draft = read_article(html.encode(), URL)
+    assert (draft.title, draft.text, draft.published) == ("Rovers 2 - 1 United", text.format("4 May"), None)
+
+
+def test_an_error_notice_is_no_article():
+    with pytest.raises(FetchError, match="error notice"):
+        read_article(page("Sorry", "This content is not available in your region. " * 4).encode(), URL)

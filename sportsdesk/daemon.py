@@ -45,7 +45,11 @@ def serve(desk: Desk, on_ready: Callable[[str], None], *, fictional: bool = Fals
         on_ready(address)
         threading.Thread(target=server.run, daemon=True).start()
         supervisor = Supervisor(desk)
-        scheduler = BackgroundScheduler(timezone=UTC, job_defaults={"coalesce": True, "misfire_grace_time": None})
+        scheduler = BackgroundScheduler(
+            timezone=UTC,
+            executors={"default": {"type": "threadpool", "max_workers": 2}},
+            job_defaults={"coalesce": True, "misfire_grace_time": None},
+        )
         for work in (supervisor.tick, Courier(desk).tick):
             scheduler.add_job(_Guarded(work), "interval", seconds=TICK_SECONDS, next_run_time=datetime.now(UTC))
         scheduler.start()

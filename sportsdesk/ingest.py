@@ -1,18 +1,15 @@
 """The one way in: every article, crawled or imported, passes through identity, labels, story, sorting and storing."""
 
-import hashlib
 import time
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from crawler import addresses, dates
-from sportsdesk import sketches
+from crawler import dates
+from sportsdesk import identity, sketches
 from sportsdesk.serving import Serving, Text
 from store import articles, labels, links, stories, topics
 from store.database import Database
-from store.records import Article, Draft, LabelOrigin
-
-SAME_TEXT = 0.8
+from store.records import Draft, LabelOrigin
 
 Assessment = tuple[bytes | None, str, tuple[str | None, float, bool]]  # the last three fields of Prepared
 
@@ -69,8 +66,11 @@ def ingest(db: Database, batch: list[Prepared]) -> list[Stored]:
 
 def _store(db: Database, prepared: Prepared, matcher: topics.Matcher) -> Stored:
     arrival, draft = prepared.arrival, prepared.arrival.draft
-    copies = _copies(db, prepared.sketch)
-    key, old = _identify(db, prepared, copies)
+    copies = identity.copies_of(db, prepared.sketch)
+    if arrival.link:
+        key, old = identity.of_crawled(db, draft, copies, arrival.link)
+    else:
+        key, old = identity.of_imported(db, draft, copies)
     if not old:
         estimated = arrival.estimated or not draft.published
         stored = Stored(articles.insert(db, key, draft, time.time(), estimated, arrival.imported_id), "added")
@@ -80,94 +80,25 @@ def _store(db: Database, prepared: Prepared, matcher: topics.Matcher) -> Stored:
     else:
         stored = Stored(old.id, "unchanged")
     if stored.change != "unchanged":
-        as_prepared = (draft.title, draft.text) == arrival.text()
-        story = next((story for article, story, _ in copies if article != stored.article and as_prepared), None)
-        sketch = prepared.sketch if as_prepared else sketches.sketch(draft.title, draft.text)
-        stories.join(db, stored.article, story or (old.story if old and not as_prepared else stored.article), sketch)
         matcher.file(db, stored.article, draft)
-        if as_prepared:  # if not, it is left for the next re-sort
+        if old and (draft.title, draft.text) != arrival.text():  # a mix of old and new, which the next re-sort answers
+            stories.join(db, old.id, old.story, sketches.sketch(draft.title, draft.text))
+        else:
+            story = next((copy.story for copy in copies if copy.article != stored.article), stored.article)
+            stories.join(db, stored.article, story, prepared.sketch)
             articles.save_answers(db, prepared.stamp, [(stored.article, *prepared.answer)], live=bool(arrival.link))
     if arrival.link:
         links.attach(db, arrival.link, stored.article)
     if arrival.label:
-        origin, named = arrival.label
-        before = labels.said(db, stored.article, origin) if old else None
-        stored.conflict = before not in (None, named)
-        if not (before and origin == "correction"):  # one that was made here is newer than one in an export
-            labels.note(db, stored.article, origin, named)
+        _label(db, stored, *arrival.label)
     return stored
 
 
-def _copies(db: Database, sketch: bytes | None) -> list[tuple[int, int, float]]:
-    """(article, story, likeness) for the stored copies of a story, the likest first."""
-    found = stories.candidates(db, sketch) if sketch else []
-    scored = [(article, story, sketches.likeness(sketch, theirs)) for article, story, theirs in found]
-    return sorted((copy for copy in scored if copy[2] >= sketches.SAME_STORY), key=lambda copy: (-copy[2], copy[0]))
-
-
-def _identify(db: Database, prepared: Prepared, copies: list[tuple[int, int, float]]) -> tuple[str, Article | None]:
-    """The article's key, and the stored article that it is, if any."""
-    draft, link = prepared.arrival.draft, links.get(db, prepared.arrival.link) if prepared.arrival.link else None
-    if not draft.url:
-        return _by_content(db, "", draft)
-    key = addresses.key(draft.url)
-    known = _at(db, key)
-    if known and not link and not _could_be(known, draft, copies):  # a file that gives one address to many texts
-        return _by_content(db, key, draft)
-    listed = articles.get(db, link.article) if link and link.article else None
-    dated = (
-        replace(draft, published=listed.published_at) if listed and not (draft.published or listed.estimated) else draft
-    )
-    if (not known or known.kind == "summary") and draft.kind != "summary" and (twin := _twin(db, dated, copies)):
-        known = twin
-    if known and listed and known.id != listed.id and listed.kind == "summary":
-        articles.absorb(db, known.id, listed)
-        return key, known
-    return key, listed or known
-
-
-def _by_content(db: Database, address: str, draft: Draft) -> tuple[str, Article | None]:
-    content = b" ".join(f"{draft.title}\0{draft.text}".encode().split())
-    key = f"{address}#{hashlib.sha256(content).hexdigest()[:24]}"
-    known = articles.with_key(db, key)
-    if (
-        known
-        and draft.published
-        and not known.estimated
-        and abs(known.published - dates.timestamp(draft.published)) > 86400
-    ):
-        key = f"{key} {draft.published.date()}"  # such as the headline "Cup draw", a year later
-        return key, articles.with_key(db, key)
-    return key, known
-
-
-def _at(db: Database, key: str) -> Article | None:
-    link = links.with_key(db, key)
-    return articles.get(db, link.article) if link and link.article else articles.with_key(db, key)
-
-
-def _could_be(known: Article, draft: Draft, copies: list[tuple[int, int, float]]) -> bool:
-    same_title = known.title == draft.title and (
-        bool(draft.title) or known.excerpt[:100] in " ".join(draft.text.split())
-    )
-    return (
-        same_title
-        or (known.kind == "summary") != (draft.kind == "summary")
-        or any(copy[0] == known.id for copy in copies)
-    )
-
-
-def _twin(db: Database, draft: Draft, copies: list[tuple[int, int, float]]) -> Article | None:
-    """The same text on the same site, dated the same or named as canonical, is one article at a second address."""
-    for article, _, likeness in copies:
-        twin = articles.get(db, article) if likeness >= SAME_TEXT else None
-        if twin and twin.url and draft.url and addresses.site(twin.url) == addresses.site(draft.url):
-            exact_time = draft.published and draft.published.tzinfo and not twin.estimated
-            if (exact_time and draft.published == twin.published_at) or (
-                draft.canonical and _at(db, addresses.key(draft.canonical)) == twin
-            ):
-                return twin
-    return None
+def _label(db: Database, stored: Stored, origin: LabelOrigin, named: list[str]) -> None:
+    before = None if stored.change == "added" else labels.said(db, stored.article, origin)
+    stored.conflict = before not in (None, named)
+    if not (before and origin == "correction"):  # one that was made here is newer than one in an export
+        labels.note(db, stored.article, origin, named)
 
 
 def _merged(old: Draft, arrival: Arrival) -> Draft:

@@ -34,13 +34,7 @@ class PollRecorder:
         """Return the links that are new to the queue."""
         db, source = self._db, self._source
         if poll.postponed_to:
-            due = min(poll.postponed_to, self._now + LONGEST_POSTPONEMENT)
-            outcome = poll.error if due > self._now + 1 else source.outcome
-            sources.record(
-                db, source.id, due=due, outcome=outcome, polled=source.polled and min(source.polled, self._now)
-            )
-            if poll.endpoints:  # a host with a very long delay allows one request a crawl
-                sources.record(db, source.id, endpoints=poll.endpoints, polls=1, failures=0, empty_polls=0)
+            self._postpone(poll, min(poll.postponed_to, self._now + LONGEST_POSTPONEMENT))
         elif poll.error:
             due = self._now + pacing.after_failure(source, self._settings)
             sources.record(db, source.id, polled=self._now, due=due, outcome=poll.error, failures=source.failures + 1)
@@ -55,6 +49,14 @@ class PollRecorder:
                 self._learn(poll)
         return self._queued
 
+    def _postpone(self, poll: Poll, due: float) -> None:
+        source = self._source
+        outcome = poll.error if due > self._now + 1 else source.outcome
+        polled = source.polled and min(source.polled, self._now)  # in case the clock has gone back
+        sources.record(self._db, source.id, due=due, outcome=outcome, polled=polled)
+        if poll.endpoints:  # a host with a very long delay allows one request a crawl, so start from these next time
+            sources.record(self._db, source.id, endpoints=poll.endpoints, polls=1, failures=0, empty_polls=0)
+
     def _take(self, entry: Entry) -> None:
         db, key = self._db, addresses.key(entry.url)
         link = links.with_key(db, key) or self._under_old_address(entry, key)
@@ -67,16 +69,19 @@ class PollRecorder:
         self._unseen += not seen
         if self._why_unwanted(entry) and not seen:
             return
+        if not (seen and seen.guid and not entry.guid):  # a sitemap of the same source says less than its feed did
+            self._sight(entry, link, seen)
+
+    def _sight(self, entry: Entry, link: Link, seen: Sighting | None) -> None:
+        """Keep what the source now says of a link, and pass any news on to its article."""
         named = self._sections.named_by(entry.url, entry.categories)
-        if seen and seen.guid and not entry.guid:  # a sitemap of the same source says less than its feed did
-            return
         vouched = entry.vouched or bool(seen and seen.vouched)
         sighting = Sighting(
             link=link.id, source=self._source.id, guid=entry.guid, title=entry.title, named=named, vouched=vouched
         )
         if sighting == seen and link.id not in self._moved:
             return
-        links.sight(db, sighting)
+        links.sight(self._db, sighting)
         is_purged = link.state != "waiting" and not link.article
         if (link.article or entry.title) and not is_purged:
             edited = bool(seen and seen.title and entry.title and seen.title != entry.title)

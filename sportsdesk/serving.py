@@ -50,6 +50,7 @@ class Serving:
         with self._lock:
             today = stamp(self.desk, db)
             if not self._served or self._served.stamp != today:
+                self._served = None  # so that two are never in memory at once
                 self._served = self._load(db, today)
             return self._served
 

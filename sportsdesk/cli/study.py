@@ -25,6 +25,7 @@ def group() -> None:
     """Run the two papers' experiments on a labelled file or folder, on `20newsgroups`, or on the stored articles."""
 
 
+@click.command()
 @click.argument("source", metavar="[FILE]", required=False)
 @click.option("--drop-headers", is_flag=True, help="Drop each text's mail headers, and do not stem.")
 @click.option("--stem/--no-stem", default=None, help="Default: stem, except for newsgroups.")
@@ -33,7 +34,7 @@ def group() -> None:
 @as_json
 @column_options
 @with_desk
-def _run(desk: Desk, as_json: bool, **options: Any) -> None:
+def _any_study(desk: Desk, as_json: bool, **options: Any) -> None:
     from classify.studies import publishing
     from sportsdesk import studying
 
@@ -50,18 +51,13 @@ def _run(desk: Desk, as_json: bool, **options: Any) -> None:
     warn(f"The report, with its tables and figures beside it: {report}")
 
 
-def _command(name: str, description: str) -> click.Command:
-    options = [
-        click.Option(["--pair", "chosen"], nargs=2, multiple=True, metavar="CLASS CLASS", help="Only this task."),
-        click.Option(["--per-class"], type=click.IntRange(5, 5000), default=1000, show_default=True, help="At most."),
-    ]
-    return click.Command(
-        name, callback=_shared.callback, params=_shared.params + options * (name != "reduction"), help=description
-    )
+_TASK_OPTIONS = [
+    click.Option(["--pair", "chosen"], nargs=2, multiple=True, metavar="CLASS CLASS", help="Only this task."),
+    click.Option(["--per-class"], type=click.IntRange(5, 5000), default=1000, show_default=True, help="At most."),
+]
 
-
-_shared = click.command()(_run)
 for _name, _description in _STUDIES.items():
-    group.add_command(_command(_name, _description))
+    _options = _any_study.params + ([] if _name == "reduction" else _TASK_OPTIONS)
+    group.add_command(click.Command(_name, callback=_any_study.callback, params=_options, help=_description))
 
 COMMANDS = (group,)

@@ -69,4 +69,4 @@ def _lines(axes: Axes, panel: Panel, *, log: bool) -> None:
         axes.xaxis.set_major_formatter("{x:g}")
         axes.xaxis.set_minor_formatter("")
     if "Seconds" in panel.y_label:
-        axes.set_ylim(bottom=0)
+        axes.set_ylim(0, 1.15 * max(map(max, panel.series.values())) or 1)

@@ -34,10 +34,18 @@ def workers(desk, server, tmp_path):
     with ExitStack() as stack:
         started = [stack.enter_context(elsewhere.start("worker")) for _ in range(2)]
         for worker in started:
-            stack.callback(worker.terminate)
+            stack.callback(stop, worker)
         until(lambda: elsewhere.log().count("ready") == 2)
         yield started
     assert not elsewhere.data.exists()
+
+
+def stop(worker):
+    worker.terminate()
+    try:
+        worker.wait(20)
+    finally:
+        worker.kill()
 
 
 def stored(desk):

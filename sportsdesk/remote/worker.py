@@ -42,6 +42,11 @@ class OurWorker(rq.Worker):
     asked_to_stop = False
     max_connection_wait_time = 2.0
 
+    def subscribe(self) -> None:
+        """It takes no commands through Redis, and RQ can hang in stopping the thread that listens for them."""
+
+    def unsubscribe(self) -> None: ...
+
     def request_stop(self, signum: Any, frame: Any) -> None:  # noqa: ARG002
         """Its batch will be handed out again, so there is nothing to wait for."""
         self.asked_to_stop = True

@@ -70,6 +70,7 @@ class FaultRun:
 
     def losses(self) -> list[str]:
         self.flaky = False
+        self.desk.set(crawl={"timeout_seconds": 30})
         for file in self.files:
             self.desk.run("import", file)
         self.desk.run("crawl")
@@ -86,7 +87,7 @@ class FaultRun:
             "corrections lost": [each for each, sport in self.corrections.items() if by_id[each]["sport"] != sport],
             "jobs that still show as running": self.desk.sql("select kind from jobs where state = 'running'"),
             "children alive": [p for p in self.orphans if p.is_running() and p.status() != psutil.STATUS_ZOMBIE],
-            "tracebacks in the log": self.desk.log().count("Traceback"),
+            "tracebacks in the log": "".join(self.desk.log().partition("Traceback")[1:])[:3000],
         }
         return [f"{name}: {found}" for name, found in checks.items() if found]
 

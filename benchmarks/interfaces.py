@@ -89,7 +89,7 @@ def service(desk: Product, site: Site, size: int) -> Iterator[Timing]:
         daemon.get("/articles/500")
         until(lambda: not desk.sql("select 1 from jobs where finished is null"), 900)
         process = psutil.Process(daemon.process.pid)
-        until(lambda: len(process.children(recursive=True)) <= 1)  # multiprocessing keeps one small helper
+        until(lambda: not process.children())
         yield "idle daemon, with the model loaded", f"{megabytes(process):.0f} MB"
     yield "whole service, crawling and retraining at once", f"{whole.megabytes:.0f} MB"
 

@@ -10,6 +10,7 @@ Language = Literal[
 ]  # fmt: skip
 
 WEIGHTING = r"^[nlbar][nt][nc]\.[nlbar][nt][nc]$"
+ENOUGH_TO_SPARE = 600  # labels from which some can be set aside for choosing alone, as tuning needs
 
 
 class Parameters(BaseModel, frozen=True):

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from classify.corpus import Corpus
+from classify.settings import ENOUGH_TO_SPARE
 from classify.words import Flags, Integers
 
-ENOUGH_TO_SPARE = 600  # labels from which some can be set aside for choosing alone
 FIT_SHARE, CHOOSE_SHARE = 0.7, 0.15
 MANY = 3000
 

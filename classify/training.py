@@ -14,7 +14,7 @@ from classify.learners import LEARNERS, SERVABLE
 from classify.lexicon import Lexicon
 from classify.model import Model
 from classify.report import Map, ModelScore, Report
-from classify.settings import ClassifySettings, Parameters
+from classify.settings import ENOUGH_TO_SPARE, ClassifySettings, Parameters
 from classify.sorter import Sorter
 from classify.trials import Bench, Trial, sit_all
 from classify.words import Flags, Integers
@@ -54,8 +54,8 @@ class Training:
             raise ClassifyError("The labelled articles are all copies of a few stories; add more varied ones.")
 
     def tune(self, start: Parameters) -> Parameters:
-        if len(self._corpus) < splits.ENOUGH_TO_SPARE:
-            self._tell(f"Tuning needs {splits.ENOUGH_TO_SPARE} labels, so the parameters stay as they are")
+        if len(self._corpus) < ENOUGH_TO_SPARE:
+            self._tell(f"Tuning needs {ENOUGH_TO_SPARE} labels, so the parameters stay as they are")
             return start
         fixed, seconds = self._settings.fixed_parameters(), 60 * self._settings.tune_minutes
         return tuning.tune(self._bench, self._split, start, fixed, seconds, self._tell)

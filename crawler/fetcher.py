@@ -16,10 +16,10 @@ from scrapy.http import Response
 
 from crawler import addresses, failures
 from crawler.failures import FetchError
-from crawler.politeness import Claim, HostBudget
+from crawler.politeness import LONGEST_DELAY, LONGEST_WAIT, Claim, HostBudget
 from crawler.resolver import VettedResolver
 from crawler.settings import ROBOT_NAME, CrawlSettings
-from store.records import HostPause, Plan
+from store.records import Outcome, Plan, Robots
 
 MAX_REDIRECTS = 8
 ROBOTS_BYTES_READ = 2**19  # RFC 9309 asks for at least 500 KiB
@@ -43,15 +43,16 @@ class Fetcher:
         resolver: VettedResolver,
         settings: CrawlSettings,
         plan: Plan,
-        on_pause: Callable[[HostPause], None],
+        report: Callable[[Outcome], None],
         claim: Claim,
     ) -> None:
         self._claim = claim
-        self._engine, self._resolver, self._settings, self._on_pause = engine, resolver, settings, on_pause
+        self._engine, self._resolver, self._settings, self._report = engine, resolver, settings, report
         self._deadline = time.monotonic() + (plan.seconds or math.inf)
         self._proxies = getproxies()
         self._budgets: dict[str, HostBudget] = {}
         self._robots: dict[str, asyncio.Task[Protego]] = {}
+        self._kept_robots = {kept.origin: kept.text for kept in plan.robots}
         for pause in plan.pauses:
             self._budget(pause.host).resume_pause(pause)
 
@@ -67,18 +68,27 @@ class Fetcher:
     async def robots(self, url: str) -> Protego:
         origin = addresses.origin(url)
         if origin not in self._robots:
-            self._robots[origin] = asyncio.create_task(self._fetch_robots(origin))
+            self._robots[origin] = asyncio.create_task(self._read_robots(origin))
         return await self._robots[origin]
 
-    async def _fetch_robots(self, origin: str) -> Protego:
+    async def _read_robots(self, origin: str) -> Protego:
+        is_kept, budget = origin in self._kept_robots, self._budget(addresses.host(origin))
+        rules = Protego.parse(text := self._kept_robots[origin] if is_kept else await self._fetch_robots(origin))
+        budget.slow_to(delay := min(rules.crawl_delay(ROBOT_NAME) or 0, LONGEST_DELAY))
+        if not is_kept:
+            budget.pause(delay)
+            self._report(
+                Robots(origin=origin, fetched=time.time(), long_delay=delay * (delay > LONGEST_WAIT), text=text)
+            )
+        return rules
+
+    async def _fetch_robots(self, origin: str) -> str:
         response, _ = await self._follow(f"{origin}/robots.txt", 20 * ROBOTS_BYTES_READ, {}, obey_robots=False)
         if failures.of_status(response.status).passing:
             reason = f"The site's robots.txt answers {response.status}, so nothing is fetched until it recovers"
             raise FetchError(reason, passing=True)
         content = response.body[:ROBOTS_BYTES_READ] if response.status == HTTPStatus.OK else b""
-        rules = Protego.parse(content.decode("utf-8-sig", "replace"))
-        self._budget(addresses.host(origin)).slow_to(rules.crawl_delay(ROBOT_NAME) or 0)
-        return rules
+        return content.decode("utf-8-sig", "replace")
 
     async def _follow(
         self, url: str, max_bytes: int, headers: dict[str, str], *, obey_robots: bool
@@ -133,7 +143,7 @@ class Fetcher:
     def _budget(self, host: str) -> HostBudget:
         if host not in self._budgets:
             self._budgets[host] = HostBudget(
-                host, self._settings.delay_seconds, self._deadline, self._on_pause, self._claim
+                host, self._settings.delay_seconds, self._deadline, self._report, self._claim
             )
         return self._budgets[host]
 

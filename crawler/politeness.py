@@ -13,6 +13,7 @@ Claim = Callable[[str], bool]
 """Asks for a host, and answers whether this crawl now has it to itself."""
 
 LONGEST_WAIT = 30  # a longer one is left to a later crawl
+LONGEST_DELAY = 86400
 LONGEST_PAUSE = 30 * 86400
 FAILURES_BEFORE_REST = 8
 REST = 300
@@ -44,11 +45,7 @@ class HostBudget:
                 self.pause(self._delay)
 
     def slow_to(self, crawl_delay: float) -> None:
-        if crawl_delay > self._delay:
-            self._delay = min(crawl_delay, 86400)
-            # Only robots.txt has been fetched. Waiting out a long delay for it would never leave time for a page.
-            self.pause(min(crawl_delay, LONGEST_WAIT))
-            self._deadline = max(self._deadline, self._not_before + 1)
+        self._delay = max(self._delay, crawl_delay)
 
     def pause(self, seconds: float) -> None:
         seconds = min(seconds, LONGEST_PAUSE)

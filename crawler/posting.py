@@ -1,6 +1,5 @@
 """POST to an address that a user gave, under the same guard as a crawl."""
 
-from contextlib import suppress
 from http import HTTPStatus
 from urllib.parse import unquote
 
@@ -45,11 +44,7 @@ def _connections(
 ) -> urllib3.HTTPConnectionPool | urllib3.ProxyManager:
     name = (target.host or "").strip("[]")
     if settings.proxy:
-        found = []
-        with suppress(FetchError):  # behind a proxy, outside names often resolve only there
-            found = guard.look_up(name)
-        if found:
-            guard.permitted(name, found, settings.allow_networks)
+        guard.check_for_proxy(name, settings.allow_networks)
         login = urllib3.util.parse_url(settings.proxy).auth
         return urllib3.ProxyManager(
             settings.proxy, proxy_headers=urllib3.make_headers(proxy_basic_auth=login and unquote(login))

@@ -10,7 +10,6 @@ from twisted.internet.interfaces import IHostnameResolver
 from zope.interface import implementer
 
 from crawler import guard
-from crawler.failures import FetchError
 
 
 @implementer(IHostnameResolver)
@@ -29,11 +28,7 @@ class VettedResolver:
             return
         proxy_name = urlsplit(proxy).hostname or ""
         self._vetted[proxy_name] = await self._look_up(proxy_name)
-        try:
-            found = await self._look_up(name)
-        except FetchError:
-            return  # behind a proxy, outside names often resolve only there
-        guard.permitted(name, found, self._allowed)
+        await asyncio.to_thread(guard.check_for_proxy, name, self._allowed)
 
     async def _look_up(self, name: str) -> list[str]:
         if name not in self._found:

@@ -13,13 +13,14 @@ from sportsdesk.ingest import Arrival
 from sportsdesk.polls import LONGEST_POSTPONEMENT, PollRecorder
 from sportsdesk.sections import Sections
 from sportsdesk.serving import Serving
-from store import labels, links, sources, webhooks
+from store import hosts, labels, links, sources, webhooks
 from store.database import Database
-from store.records import Draft, Fetch, HostPause, Link, Outcome, Plan, Poll, Source
+from store.records import Draft, Fetch, HostPause, Link, Outcome, Plan, Poll, Robots, Source
 
 SLICE_SECONDS = 60  # a scheduled crawl then makes way for the next, which polls what has fallen due meanwhile
-EARLY = 0.2  # of the interval: sources that are nearly due come along, to share one process and one robots.txt
+EARLY = 0.2  # of the interval: sources that are nearly due come along, to share one process
 SOURCES_PER_SLICE = 1000
+ROBOTS_INTERVALS = 4  # for which a scheduled crawl goes by the robots.txt that an earlier one fetched
 PROBE_SECONDS = 20
 
 
@@ -27,7 +28,8 @@ def plan(desk: Desk, db: Database, *, everything: bool) -> Plan:
     """What is due; or, with `everything`, each source that is not paused and each link that waits."""
     now, most = time.time(), desk.settings.crawl.max_pages_per_source
     when = None if everything else now
-    soon = EARLY * 60 * desk.settings.crawl.interval_minutes
+    interval = 60 * desk.settings.crawl.interval_minutes
+    soon = EARLY * interval
     polls = [source for source in sources.every(db) if not source.paused] if everything else sources.due(db, now, soon)
     waiting = links.sources_waiting(db, when)
     if not everything:
@@ -35,7 +37,8 @@ def plan(desk: Desk, db: Database, *, everything: bool) -> Plan:
     return Plan(
         sources=polls,
         links=[link for source in waiting for link in links.waiting(db, source, when, most)],
-        pauses=sources.host_pauses(db, now),
+        pauses=hosts.pauses(db, now),
+        robots=hosts.robots(db, now, 0 if everything else ROBOTS_INTERVALS * interval),
         seconds=None if everything else SLICE_SECONDS,
     )
 
@@ -51,11 +54,10 @@ class Recorder:
 
     def __call__(self, outcomes: list[Outcome]) -> list[Link]:
         self._record_fetches([outcome for outcome in outcomes if isinstance(outcome, Fetch)])
+        _keep_manners(self._db, outcomes)
         fresh = []
         for outcome in outcomes:
-            if isinstance(outcome, HostPause):
-                sources.pause_host(self._db, outcome)
-            elif isinstance(outcome, Poll) and (source := sources.get(self._db, outcome.source)):
+            if isinstance(outcome, Poll) and (source := sources.get(self._db, outcome.source)):
                 fresh += PollRecorder(self._db, self.serving, self._settings, source).record(outcome)
                 self.tally["put off" if outcome.postponed_to else "failed" if outcome.error else "read"] += 1
                 self.last_error = outcome.error or self.last_error
@@ -165,19 +167,21 @@ def probe(desk: Desk, db: Database, source: Source) -> Poll:
     found = [Poll(source=source.id, error="It gave no answer")]
 
     def sink(outcomes: list[Outcome]) -> list[Link]:
-        for outcome in outcomes:
-            if isinstance(outcome, HostPause):
-                sources.pause_host(db, outcome)
-            elif isinstance(outcome, Poll):
-                found.append(outcome)
+        _keep_manners(db, outcomes)
+        found.extend(outcome for outcome in outcomes if isinstance(outcome, Poll))
         return []
 
-    fresh = replace(source, polls=0, newest=None)
-    spider.crawl(
-        Plan(sources=[fresh], pauses=sources.host_pauses(db, time.time()), seconds=PROBE_SECONDS),
-        desk.settings.crawl,
-        sink,
-    )
+    fresh, now = replace(source, polls=0, newest=None), time.time()
+    visit = Plan(sources=[fresh], pauses=hosts.pauses(db, now), robots=hosts.robots(db, now, 0), seconds=PROBE_SECONDS)
+    spider.crawl(visit, desk.settings.crawl, sink)
     if not (poll := found[-1]).error:
         sources.record(db, source.id, kind=poll.kind, title=source.title or poll.title)
     return poll
+
+
+def _keep_manners(db: Database, outcomes: list[Outcome]) -> None:
+    for outcome in outcomes:
+        if isinstance(outcome, HostPause):
+            hosts.pause(db, outcome)
+        elif isinstance(outcome, Robots):
+            hosts.keep_robots(db, outcome)

@@ -3,6 +3,7 @@
 import logging
 import signal
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime, timedelta
@@ -18,6 +19,7 @@ from sportsdesk.desk import Desk
 from sportsdesk.errors import UserError
 from sportsdesk.services import DeskServices
 from sportsdesk.supervisor import Supervisor
+from store import state
 
 TICK_SECONDS = 1
 MAX_REQUEST_BYTES = 8 * 2**20
@@ -40,8 +42,9 @@ def serve(desk: Desk, on_ready: Callable[[str], None], *, fictional: bool = Fals
     stopping = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stopping.set())
-    with closing(desk.open()):  # while one connection stays open, the others need not rebuild the log's index
+    with closing(desk.open()) as db:  # while one connection stays open, the others need not rebuild the log's index
         server, address = _listen(desk, fictional=fictional)
+        state.put(db, "heartbeat", time.time())  # or it would look stalled until the first tick
         on_ready(address)
         threading.Thread(target=server.run, daemon=True).start()
         supervisor = Supervisor(desk)

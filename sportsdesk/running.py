@@ -46,9 +46,7 @@ def running(
     if desk.is_locked(lock_name(kind)):
         log.info("Waiting for the %s that is running to finish.", lock_name(kind))
     with lock:
-        for other in jobs.active(db):
-            if other.state == "running" and lock_name(other.kind) == lock_name(kind):
-                jobs.finish(db, other.id, "interrupted", INTERRUPTED)
+        mark_interrupted(desk, db, just_taken=lock_name(kind))
         job = jobs.start(db, kind, "command", job)
         progress = Progress(db, job, show)
         try:
@@ -63,8 +61,9 @@ def running(
         jobs.finish(db, job, "done", progress.message)
 
 
-def mark_interrupted(desk: Desk, db: Database) -> None:
-    """A job that shows as running while nobody holds its lock was killed."""
+def mark_interrupted(desk: Desk, db: Database, just_taken: str | None = None) -> None:
+    """A job that shows as running while its lock is free, or was until just now, was killed."""
     for job in jobs.active(db):
-        if job.state == "running" and not desk.is_locked(lock_name(job.kind)):
+        name = lock_name(job.kind)
+        if job.state == "running" and (name == just_taken or not desk.is_locked(name)):
             jobs.finish(db, job.id, "interrupted", INTERRUPTED)

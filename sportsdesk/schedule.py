@@ -1,5 +1,6 @@
 """Which jobs are due. All that this depends on is in the database, so a restart forgets nothing."""
 
+from classify.settings import ENOUGH_TO_SPARE
 from sportsdesk import retraining, serving
 from sportsdesk.desk import Desk
 from store import articles, jobs, labels, links, models, sources, state
@@ -7,7 +8,6 @@ from store.database import Database
 from store.jobs import JobKind
 
 GROWTH = 1.25  # so many more labels than the last retrain had are not kept waiting for the schedule
-LABELS_TO_TUNE = 600
 
 
 def due(desk: Desk, db: Database, now: float) -> list[JobKind]:
@@ -38,10 +38,8 @@ def _training(desk: Desk, db: Database, now: float) -> JobKind | None:
     if not _has_passed(history[0].trained, 3600 * settings.retrain_hours, now):
         return None
     last_tuned = state.get(db, "tuned_at") or history[-1].trained
-    to_tune = (
-        settings.tune_days and usable >= LABELS_TO_TUNE and _has_passed(last_tuned, 86400 * settings.tune_days, now)
-    )
-    return "tune" if to_tune else "retrain"
+    can_tune = settings.tune_days and usable >= ENOUGH_TO_SPARE
+    return "tune" if can_tune and _has_passed(last_tuned, 86400 * settings.tune_days, now) else "retrain"
 
 
 def _has_passed(since: float | None, seconds: float, now: float) -> bool:

@@ -200,13 +200,24 @@ class HostPause:
 
 
 @dataclass(slots=True, kw_only=True)
+class Robots:
+    """A site's robots.txt, kept so that every crawl need not ask for it."""
+
+    origin: str
+    fetched: float
+    long_delay: float  # its Crawl-delay if that is more than a crawl waits, else 0
+    text: str
+
+
+@dataclass(slots=True, kw_only=True)
 class Plan:
     """All that a spider needs to know."""
 
     sources: list[Source] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
     pauses: list[HostPause] = field(default_factory=list)
+    robots: list[Robots] = field(default_factory=list)
     seconds: float | None = None  # start no request after this long; what is left stays due
 
 
-Outcome = Poll | Fetch | HostPause
+Outcome = Poll | Fetch | HostPause | Robots

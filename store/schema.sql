@@ -38,6 +38,7 @@ create table sources (
 );
 
 create table host_pauses (host text primary key, since real not null, until real not null) without rowid;
+create table robots (origin text primary key, fetched real not null, long_delay real not null, text text not null);
 
 -- Texts are in a table of their own, so that a listing reads only small rows.
 create table articles (

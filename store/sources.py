@@ -5,7 +5,7 @@ from typing import Any
 from store import labels
 from store.database import Database, columns
 from store.errors import StoreError
-from store.records import HostPause, Source
+from store.records import Source
 
 _SELECT = f"select {columns(Source)} from sources"
 
@@ -83,15 +83,3 @@ def move(db: Database, source: int, url: str) -> None:
 
 def count_body(db: Database, source: int, found: bool) -> None:
     db.run("update sources set bodiless = iif(?, 0, bodiless + 1) where id = ?", [found, source])
-
-
-def pause_host(db: Database, pause: HostPause) -> None:
-    db.run("insert or replace into host_pauses values (?, ?, ?)", [pause.host, pause.since, pause.until])
-
-
-def host_pauses(db: Database, now: float) -> list[HostPause]:
-    """The pauses in force. If the clock has gone back, a pause starts again and is no longer than it was."""
-    with db.writing():
-        db.run("delete from host_pauses where until <= ?", [now])
-        db.run("update host_pauses set until = ?1 + until - since, since = ?1 where since > ?1", [now])
-        return db.records(HostPause, "select * from host_pauses")

@@ -1,6 +1,7 @@
 """The service left running: its schedule, and what may befall it."""
 
 import json
+import os
 import signal
 import socket
 import sys
@@ -73,6 +74,32 @@ def test_after_kill_9_no_child_lives_on_and_the_next_start_finishes_the_work(des
     with desk.running() as daemon:
         until(lambda: len(whole_articles(daemon)) == 2)
     assert (desk.jobs("crawl")[0], len(desk.export()), site.visited("/a")) == ("interrupted", 2, ["/a"])
+
+
+def test_ctrl_c_as_a_job_starts_prints_no_traceback(desk, site):
+    site["/feed"] = trickle
+    desk.follow(f"{site.url}/feed")
+    with desk.running() as daemon:
+        children = until(psutil.Process(daemon.process.pid).children)
+        os.killpg(daemon.process.pid, signal.SIGINT)  # as a terminal does
+        assert daemon.process.wait(10) == 0
+    until(lambda: are_gone(children), 10)
+    assert "Traceback" not in desk.log()
+
+
+def test_any_job_shows_a_killed_one_as_interrupted(desk, site):
+    site["/feed"] = trickle
+    desk.follow(f"{site.url}/feed")
+    with desk.start("crawl") as crawl:
+        until(lambda: site.visited("/feed"))
+        crawl.kill()
+    desk.load(TENNIS[:1])
+    assert desk.jobs("crawl") == ["interrupted"]
+
+
+def test_it_is_healthy_from_the_moment_it_gives_its_address(desk):
+    with desk.running() as daemon:
+        assert daemon.get("/healthz").status_code == 200
 
 
 def test_a_hung_job_is_ended_at_its_deadline_and_runs_again(desk, site):

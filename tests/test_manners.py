@@ -15,6 +15,7 @@ import trustme
 from crawler import guard
 from crawler.failures import FetchError
 from crawler.pool import Pool
+from tests.support.product import until
 from tests.support.site import Reply, redirect, rss, trickle
 from tests.support.stories import about
 
@@ -56,6 +57,36 @@ def test_crawl_delay_holds_across_sources_and_crawls(desk, site):
     assert min(later.at - earlier.at for earlier, later in pairwise(site.visits)) >= 2
 
 
+def test_a_long_crawl_delay_is_kept_and_the_news_still_arrives(desk, site):
+    site["/robots.txt"], site["/feed"] = "User-agent: *\nCrawl-delay: 600", rss([site.publish("/a", TENNIS[0])])
+    desk.follow(f"{site.url}/feed")
+    desk.run("crawl")
+    for turn in ("/robots.txt", "/feed"):
+        desk.run("crawl")
+        assert site.visited()[-1] == turn
+        desk.sql("update host_pauses set until = until - 600")
+        desk.run("crawl")
+    desk.sql("update host_pauses set until = until - 600")
+    desk.sql("update sources set due = due + 3600")
+    desk.sql("update links set due = 0")
+    with desk.running():
+        until(lambda: bodies(desk))
+    assert site.visited() == ["/robots.txt", "/feed", "/feed", "/a"]
+
+
+def test_scheduled_crawls_share_a_robots_txt_for_a_while(desk, site):
+    site["/feed"] = rss([])
+    desk.follow(f"{site.url}/feed")
+    desk.run("crawl")
+    site["/robots.txt"] = "User-agent: *\nDisallow: /"
+    with desk.running() as daemon:
+        for crawls, age in ((2, 3000), (3, 700)):
+            desk.sql("update robots set fetched = fetched - ?", age)
+            daemon.post("/api/jobs", json={"kind": "crawl"})
+            until(lambda crawls=crawls: desk.jobs("crawl") == ["done"] * crawls)
+    assert site.visited() == ["/robots.txt", "/feed", "/feed", "/robots.txt"]
+
+
 def test_sources_take_turns_newest_first(desk, site):
     desk.set(crawl={"delay_seconds": 0.3})
     for name, stories in (("a", TENNIS[:3]), ("b", TENNIS[3:6])):
@@ -63,6 +94,8 @@ def test_sources_take_turns_newest_first(desk, site):
             [site.publish(f"/p/{name}{n}", s, hours_ago=n) for n, s in enumerate(stories)][::-1]
         )
         desk.follow(f"{site.url}/feed-{name}")
+    for first in ("/p/a0", "/p/b0"):  # whichever is asked for, it waits until both feeds have been read
+        site[first] = lambda _, page=site[first]: until(lambda: desk.sql("select 1 from links")[5:]) and page
     desk.run("crawl")
     assert [path[-1] for path in site.visited("/p/")] == list("001122")
 

@@ -10,14 +10,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from crawler import addresses, dates
-from crawler.politeness import LONGEST_PAUSE
+from crawler.politeness import LONGEST_DELAY, LONGEST_PAUSE
 from sportsdesk.desk import Desk
 from sportsdesk.errors import UserError
 from sportsdesk.remote.exchange import Exchange
 from sportsdesk.remote.protocol import LEASE_SECONDS, Message, Order
-from store import sources
+from store import hosts
 from store.database import Database
-from store.records import Draft, Link, Outcome, Plan, Source
+from store.records import Draft, Link, Outcome, Plan, Robots, Source
 
 if TYPE_CHECKING:
     from sportsdesk.backfill import Backfill
@@ -33,6 +33,7 @@ log = logging.getLogger(__name__)
 class HostWork:
     sources: dict[int, Source] = field(default_factory=dict)
     links: dict[int, Link] = field(default_factory=dict)
+    robots: dict[str, Robots] = field(default_factory=dict)  # by origin
     batch: str | None = None
     losses: int = 0
     not_before: float = 0
@@ -53,6 +54,7 @@ class RemoteCrawl:
         for source in plan.sources:
             self._hosts[addresses.host(source.url)].sources[source.id] = source
         self._add(plan.links)
+        self._remember(plan.robots)
 
     def run(self, tell: Callable[[str], None]) -> None:
         with Exchange(self._settings.workers.redis_url, self._db, "crawl", tell) as exchange:
@@ -79,7 +81,8 @@ class RemoteCrawl:
             plan = Plan(
                 sources=[source for work in share for source in work.sources.values()],
                 links=[link for work in share for link in work.links.values()],
-                pauses=sources.host_pauses(self._db, time.time()),
+                pauses=hosts.pauses(self._db, time.time()),
+                robots=[robots for work in share for robots in work.robots.values()],
                 seconds=self._deadline - now if self._deadline < math.inf else None,
             )
             batch = exchange.hand_out(Order(settings=self._settings.crawl, plan=plan))
@@ -105,7 +108,11 @@ class RemoteCrawl:
             seconds = self._delays[pause.host] = min(max(pause.until - pause.since, 0), LONGEST_PAUSE)
             pause.since, pause.until = time.time(), time.time() + seconds
             outcomes.append(pause)
-        self._add(self._sink(outcomes))
+        fetched = [robots for robots in message.robots if addresses.web_address(robots.origin)]
+        for robots in fetched:
+            robots.fetched, robots.long_delay = time.time(), min(robots.long_delay, LONGEST_DELAY)
+        self._remember(fetched)
+        self._add(self._sink([*outcomes, *fetched]))
 
     def _release(self, batch: str, *, lost: bool) -> None:
         plan = self._orders.pop(batch)
@@ -121,6 +128,10 @@ class RemoteCrawl:
     def _add(self, links: Iterable[Link]) -> None:
         for link in links:
             self._hosts[addresses.host(link.url)].links[link.id] = link
+
+    def _remember(self, fetched: Iterable[Robots]) -> None:
+        for robots in fetched:
+            self._hosts[addresses.host(robots.origin)].robots[robots.origin] = robots
 
 
 def backfill(desk: Desk, db: Database, target: "Backfill", paths: list[Path], tell: Callable[[str], None]) -> None:

@@ -11,7 +11,7 @@ from rq.serializers import JSONSerializer
 
 from crawler.settings import CrawlSettings
 from crawler.warc import Chunk
-from store.records import Fetch, HostPause, Plan, Poll
+from store.records import Fetch, HostPause, Plan, Poll, Robots
 
 QUEUE = "sportsdesk"
 TASK = "sportsdesk.remote.worker.work"
@@ -39,6 +39,7 @@ class Message:
     polls: list[Poll] = field(default_factory=list)
     fetches: list[Fetch] = field(default_factory=list)
     pauses: list[HostPause] = field(default_factory=list)
+    robots: list[Robots] = field(default_factory=list)
     chunk: Chunk | None = None
     done: bool = False
     error: str | None = None

@@ -21,7 +21,7 @@ from crawler.pages import SECONDS_PER_PAGE
 from crawler.pool import Pool
 from sportsdesk.remote import protocol
 from sportsdesk.remote.protocol import BEAT_SECONDS, LEASE_SECONDS, Message, key
-from store.records import Fetch, HostPause, Link, Outcome, Poll
+from store.records import Fetch, HostPause, Link, Outcome, Poll, Robots
 
 log = logging.getLogger(__name__)
 
@@ -112,7 +112,8 @@ class Lease:
         with self._lock:
             self._paused_until |= {pause.host: pause.until for pause in pauses if pause.host in self._paused_until}
         polls, fetches = [o for o in outcomes if isinstance(o, Poll)], [o for o in outcomes if isinstance(o, Fetch)]
-        self.send(Message(polls=polls, fetches=fetches, pauses=pauses))
+        robots = [outcome for outcome in outcomes if isinstance(outcome, Robots)]
+        self.send(Message(polls=polls, fetches=fetches, pauses=pauses, robots=robots))
         return []
 
     def send(self, message: Message) -> None:

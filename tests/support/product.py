@@ -117,7 +117,7 @@ class Product:
     def running(self, command="run"):
         if command == "run":
             self.forgo_starter_sources()
-        # In a process group of its own, so that a shell's job control cannot hang it up while a test has it stopped.
+        # In a process group of its own, which a test can stop or interrupt as a terminal would.
         with self.start(command, stdout=subprocess.PIPE, start_new_session=True) as process:
             try:
                 address = re.search(r"http://\S+", process.stdout.readline())

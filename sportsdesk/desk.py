@@ -79,7 +79,7 @@ class Desk:
         with db.writing():
             migrations.migrations.apply(db)
             if is_new:
-                subjects = [subject for subject in vocabulary.load().values() if subject.under != NOT_SPORT]
+                subjects = [subject for subject in vocabulary.bundled().values() if subject.under != NOT_SPORT]
                 sports.seed(
                     db, [Sport(id=s.id, name=s.name, under=s.under, aliases=s.aliases, iptc=s.iptc) for s in subjects]
                 )

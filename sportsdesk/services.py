@@ -3,7 +3,7 @@
 from typing import Any
 
 from classify.sorter import Sorter
-from sportsdesk import deliveries, errors, retraining, serving, subscribing
+from sportsdesk import deliveries, errors, retraining, serving, subjects, subscribing
 from sportsdesk.desk import Desk
 from store import sources
 from store.database import Database
@@ -24,8 +24,8 @@ class DeskServices:
     def sorter(self, db: Database) -> Sorter:
         return self._serving.current(db).sorter
 
-    def model_problem(self, db: Database) -> str | None:
-        return serving.model_problem(self._desk, db)
+    def sorting_problem(self, db: Database) -> str | None:
+        return serving.model_problem(self._desk, db) or subjects.problem(self._desk, db)
 
     def can_use_model(self, model: int) -> bool:
         return serving.is_usable(self._desk, model)

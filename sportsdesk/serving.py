@@ -10,8 +10,8 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from classify import vocabulary
 from classify.errors import ClassifyError
+from sportsdesk import subjects
 from sportsdesk.desk import Desk
 from store import labels, models, sports
 from store.database import Database
@@ -23,8 +23,6 @@ if TYPE_CHECKING:
 
 Text = tuple[str, str]  # a title and a text
 Answers = tuple[str, list["Answer"]]  # with the stamp of the sorter that gave them
-
-OWN_NAME_WEIGHT = 3  # a sport that a user adds has few words, so its name must outweigh a related sport's many
 
 _RELEASE = version("sportsdesk")
 log = logging.getLogger(__name__)
@@ -69,7 +67,9 @@ class Serving:
                 model = Model.load(self.desk.model_file(run.id))
             except ClassifyError as error:
                 log.warning("%s, so the vocabulary alone sorts until the next retrain.", error)
-        lexicon = Lexicon(_subjects(self.desk, db), labels.class_of(db))
+        if problem := subjects.problem(self.desk, db):
+            log.warning(problem)
+        lexicon = Lexicon(subjects.load(self.desk, db), labels.class_of(db))
         return Served(today, Sorter(lexicon, model, self.desk.settings.classify), lexicon, model)
 
 
@@ -107,15 +107,3 @@ def _is_whole(path: Path, _changed: int) -> bool:
             return archive.testzip() is None
     except (OSError, zipfile.BadZipFile):
         return False
-
-
-def _subjects(desk: Desk, db: Database) -> dict[str, vocabulary.Subject]:
-    subjects, every = vocabulary.load(desk.vocabulary), sports.every(db)
-    inherits_words = {sport.renamed_to for sport in every if sport.id in subjects}
-    for sport in every:
-        bundled = sport.id in subjects and subjects[sport.id].name
-        subject = subjects.setdefault(sport.id, vocabulary.Subject(sport.id))
-        subject.terms |= dict.fromkeys(sport.words, vocabulary.WEIGHTS["decisive"])
-        if not bundled:
-            subject.terms[sports.plain_name(sport.id)] = 1 if sport.id in inherits_words else OWN_NAME_WEIGHT
-    return subjects

@@ -3,7 +3,7 @@
 import time
 from dataclasses import dataclass
 
-from sportsdesk import running, serving
+from sportsdesk import running, serving, subjects
 from sportsdesk.desk import Desk
 from store import articles, health, jobs, links, models, sources
 from store.database import Database
@@ -29,7 +29,8 @@ def gather(desk: Desk, db: Database) -> Status:
     now, alive = time.time(), desk.is_locked("daemon")
     running.mark_interrupted(desk, db)
     stall = health.stalled(db, now) if alive else None
-    found = (stall, serving.model_problem(desk, db), *(concern.text for concern in health.concerns(db, now)))
+    concerns = (concern.text for concern in health.concerns(db, now))
+    found = (stall, serving.model_problem(desk, db), subjects.problem(desk, db), *concerns)
     problems = list(dict.fromkeys(filter(None, found)))
     active = [source for source in sources.every(db) if not source.paused]
     run, history = models.served(db), models.history(db)

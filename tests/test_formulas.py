@@ -141,7 +141,7 @@ def test_the_split_by_time_fits_on_the_past_and_never_parts_a_story():
 
 
 def test_a_plainly_wrong_section_label_counts_for_little():
-    subjects = vocabulary.load()
+    subjects = vocabulary.bundled()
     lexicon = Lexicon(subjects, {subject.id: subject.under or subject.id for subject in subjects.values()})
     wrong = labelled("cricket", each=1)[0] | {"label": "golf"}
     trust = Bench(corpus_of([*labelled("golf", "tennis"), wrong, wrong | {"label_from": "correction"}]), lexicon).trust

@@ -5,6 +5,7 @@ import random
 
 import pytest
 
+from tests.support.site import rss
 from tests.support.stories import about, labelled, made_up
 
 CORE = ("boxing", "cricket", "cycling", "football", "golf", "swimming", "tennis")
@@ -166,10 +167,19 @@ def test_a_new_sport_is_recognised_at_once(desk):
     desk.run("sports", "add", "padel", "--words", "bandeja, vibora")
     assert desk.export()[-1]["sport"] == "padel"
     assert sports(desk.classify(PADEL, about("tennis")[0])) == ["padel", "tennis"]
-    (desk.data / "vocabulary.toml").write_text('[golf]\ndecisive = "zorblat cup"')
+    (desk.data / "vocabulary.toml").write_text('[Golf]\nDecisive = "zorblat cup"', encoding="utf-16")
     assert sports(desk.classify("The Zorblat Cup")) == ["golf"]
-    (desk.data / "vocabulary.toml").write_text('[golf]\ndecisiv = "x"')
-    assert "decisiv" in desk.refusal("classify", "-", input="text")
+
+
+@pytest.mark.parametrize(("words", "slip"), [('[golf]\ndecisiv = "x"', "decisiv"), ('[gofl]\nweak = "x"', "[gofl]")])
+def test_a_slip_in_the_users_vocabulary_is_told_and_stops_no_crawl(desk, site, words, slip):
+    site["/feed"] = rss([site.publish("/a", about("tennis")[0])])
+    desk.follow(f"{site.url}/feed")
+    (desk.data / "vocabulary.toml").write_text(words)
+    assert slip in desk.attempt("crawl").stderr
+    assert desk.export()[0]["sport"] == "tennis"
+    assert slip in desk.attempt("status").stdout
+    assert slip in desk.refusal("classify", "-", input="text")
 
 
 def test_promoting_renaming_and_merging_keep_labels_and_old_names_stay_gone(desk):

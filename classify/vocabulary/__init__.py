@@ -1,9 +1,8 @@
-"""The words of each sport, read from the TOML files beside this one and from the user's own."""
+"""The words of each sport, read from the TOML files beside this one or from the user's own."""
 
 import tomllib
 from dataclasses import dataclass, field
 from importlib.resources import files
-from pathlib import Path
 from typing import Any
 
 from classify.errors import ClassifyError
@@ -23,29 +22,27 @@ class Subject:
     terms: dict[str, float] = field(default_factory=dict)
 
 
-def load(own_file: Path | None = None) -> dict[str, Subject]:
-    """The bundled subjects, extended by the user's file if there is one."""
-    subjects: dict[str, Subject] = {}
-    for file in sorted(files(__name__).iterdir(), key=lambda file: file.name):
-        if file.name.endswith(".toml"):
-            _extend(subjects, tomllib.loads(file.read_text(encoding="utf-8")))
-    if own_file and own_file.exists():
-        try:
-            _extend(subjects, tomllib.loads(own_file.read_text(encoding="utf-8-sig")))
-        except (ValueError, TypeError) as error:
-            raise ClassifyError(f"{own_file} is not a vocabulary: {error}; mend or remove it.") from None
-    return subjects
+def bundled() -> dict[str, Subject]:
+    found = sorted((file for file in files(__name__).iterdir() if file.name.endswith(".toml")), key=str)
+    return {subject.id: subject for file in found for subject in parse(file.read_text(encoding="utf-8"))}
 
 
-def _extend(subjects: dict[str, Subject], tables: dict[str, Any]) -> None:
-    for subject_id, table in tables.items():
-        if not isinstance(table, dict):
-            raise TypeError(f"{subject_id} stands outside any [sport] table")
-        if unknown := table.keys() - {*WEIGHTS, "name", "under", "aliases", "iptc"}:
-            raise ValueError(f"[{subject_id}] has {min(unknown)}, which is none of {', '.join(WEIGHTS)}")
-        facts = {key: value for key, value in table.items() if key not in WEIGHTS}
-        subject = subjects.setdefault(subject_id, Subject(subject_id, **facts))
-        for tier, weight in WEIGHTS.items():
-            listed = table.get(tier, "")
-            terms = (listed if isinstance(listed, str) else ",".join(listed)).replace("\n", ",").split(",")
-            subject.terms |= dict.fromkeys(filter(None, map(str.strip, terms)), weight)
+def parse(text: str) -> list[Subject]:
+    try:
+        return [_subject(subject_id, table) for subject_id, table in tomllib.loads(text).items()]
+    except (ValueError, TypeError) as error:
+        raise ClassifyError(str(error)) from None
+
+
+def _subject(subject_id: str, table: Any) -> Subject:
+    if not isinstance(table, dict):
+        raise TypeError(f"{subject_id} stands outside any [sport] table")
+    table = {key.lower(): value for key, value in table.items()}
+    if unknown := table.keys() - {*WEIGHTS, "name", "under", "aliases", "iptc"}:
+        raise ValueError(f"[{subject_id}] has {min(unknown)}, which is none of {', '.join(WEIGHTS)}")
+    subject = Subject(subject_id, **{key: value for key, value in table.items() if key not in WEIGHTS})
+    for tier, weight in WEIGHTS.items():
+        listed = table.get(tier, "")
+        terms = (listed if isinstance(listed, str) else ",".join(listed)).replace("\n", ",").split(",")
+        subject.terms |= dict.fromkeys(filter(None, map(str.strip, terms)), weight)
+    return subject

@@ -41,7 +41,7 @@ def front() -> str:
         copies=browsing.copies(db(), [article.story for found in sections.values() for article in found]),
         volume=counts and charts.volume(counts, first_day, VOLUME_DAYS),
         concerns=health.concerns(db(), now),
-        model_problem=services().model_problem(db()),
+        sorting_problem=services().sorting_problem(db()),
         offline=health.nothing_reachable(every_source),
         sources=every_source,
         crawl=next(iter(jobs.latest(db(), "crawl", 1)), None),

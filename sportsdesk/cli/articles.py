@@ -68,10 +68,12 @@ def import_articles(desk: Desk, db: Database, paths: list[Path], columns: Column
 @with_database
 def classify(desk: Desk, db: Database, paths: list[Path], columns: Columns, as_json: bool, explain: bool) -> None:
     """Sort articles without storing them. Give - for standard input."""
-    from sportsdesk import sorting
+    from sportsdesk import sorting, subjects
     from sportsdesk.reading import files, rows
     from sportsdesk.serving import Serving
 
+    if problem := subjects.problem(desk, db):
+        raise click.ClickException(problem)
     serving, faults = Serving(desk), 0
 
     def readable() -> Iterator[tuple[object, str, str]]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from classify.lexicon import Lexicon
-from classify.words import Floats
+from classify.words import Floats, Integers
 
 SMOOTHING = 0.4  # evidence that every class starts with, about one strong word
 VOCABULARY_SHARPNESS = 3.2
@@ -17,8 +17,14 @@ def by_vocabulary(evidence: Floats) -> Floats:
     return _normalised((evidence + SMOOTHING) ** VOCABULARY_SHARPNESS)
 
 
+def for_lengths(sharpness: float, words: Integers) -> Floats:
+    """A long text piles up evidence faster than it earns certainty, so the same lead counts for less in it."""
+    scaled: Floats = sharpness * (100 / np.clip(words, 10, 1000)[:, None]) ** 0.1
+    return scaled
+
+
 def blend(
-    lexicon: Lexicon, evidence: Floats, classes: Sequence[str], margins: Floats, weight: float, sharpness: float
+    lexicon: Lexicon, evidence: Floats, classes: Sequence[str], margins: Floats, weight: float, sharpness: Floats
 ) -> Floats:
     """The vocabulary alone decides the share of the classes that the model was not trained on.
 

@@ -11,7 +11,7 @@ from classify.words import Floats, Passages
 
 NOT_SPORT = "not_sport"
 POOLED = 0.3  # a class of many subjects goes mostly by its best one, and by this much on all their words together
-GENERAL_NEWS_DISCOUNT = 0.5  # sports stories also talk of money, courts and health
+GENERAL_NEWS_DISCOUNT = 0.35  # sports stories also talk of money, courts and health
 SPORT_EXPECTED = 0.06  # times the root of its length: a text with less evidence than this for any sport is not sport
 _PASSAGES_AT_ONCE = 2000
 

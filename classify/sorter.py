@@ -46,14 +46,8 @@ class Sorter:
         if model := self._model:
             features = model.features(passages)
             known = known + np.diff(features.indptr)
-            shares = blending.blend(
-                self._lexicon,
-                evidence,
-                model.classes,
-                model.margins(features),
-                model.vocabulary_weight,
-                model.sharpness,
-            )
+            margins, sharpness = model.margins(features), blending.for_lengths(model.sharpness, passages.lengths)
+            shares = blending.blend(self._lexicon, evidence, model.classes, margins, model.vocabulary_weight, sharpness)
         else:
             shares = blending.by_vocabulary(evidence)
         best = zip(shares.argmax(axis=1).tolist(), shares.max(axis=1).tolist(), known, strict=True)

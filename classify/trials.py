@@ -27,7 +27,9 @@ class Bench:
         self.corpus, self.lexicon = corpus, lexicon
         self.renumber = np.array([lexicon.classes.index(sport) for sport in corpus.classes])
         self.truth = self.renumber[corpus.labels]
-        self.evidence = np.stack([lexicon.evidence(view)[0] for view in (corpus.passages, corpus.headlines)])
+        views = corpus.passages, corpus.headlines
+        self.evidence = np.stack([lexicon.evidence(view)[0] for view in views])
+        self.lengths = np.stack([view.lengths for view in views])
 
     @cached_property
     def trust(self) -> Floats:
@@ -95,15 +97,10 @@ class Trial:
         return np.concatenate([self._shares(view, rows, blend) for view in (0, 1)])
 
     def _shares(self, view: int, rows: Flags, blend: Blend) -> Floats:
-        bench, margins = self._bench, self._margins[view, rows]
-        return blending.blend(
-            bench.lexicon,
-            bench.evidence[view, rows],
-            bench.corpus.classes,
-            margins,
-            blend.vocabulary_weight,
-            blend.sharpness,
-        )
+        bench, margins, evidence = self._bench, self._margins[view, rows], self._bench.evidence[view, rows]
+        sharpness = blending.for_lengths(blend.sharpness, bench.lengths[view, rows])
+        classes, weight = bench.corpus.classes, blend.vocabulary_weight
+        return blending.blend(bench.lexicon, evidence, classes, margins, weight, sharpness)
 
 
 def usual_vocabulary_weight(labels: int) -> float:

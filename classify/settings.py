@@ -34,7 +34,6 @@ class ClassifySettings(BaseModel, frozen=True, extra="forbid", allow_inf_nan=Fal
     tune_days: float = Field(default=7, ge=0)
     tune_minutes: float = Field(default=5, gt=0)
     max_labels: int = Field(default=10_000, ge=100)
-    max_labels_per_class: int = Field(default=2000, ge=5)
     weighting: str = Field(default=Parameters().weighting, pattern=WEIGHTING)
     knn_k: PositiveInt = Parameters().knn_k
     selection: Selection | Literal["auto"] = "auto"
@@ -52,9 +51,9 @@ class ClassifySettings(BaseModel, frozen=True, extra="forbid", allow_inf_nan=Fal
         left, ascending = self.max_labels, sorted(counts)
         for place, count in enumerate(ascending):
             if count > (share := left // (len(ascending) - place)):
-                return min(max(share, 5), self.max_labels_per_class)
+                return max(share, 5)
             left -= count
-        return self.max_labels_per_class
+        return self.max_labels
 
     def fixed_parameters(self) -> dict[str, object]:
         """The parameters that the user has set, which tuning leaves alone."""

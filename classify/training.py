@@ -108,9 +108,9 @@ class Training:
             return trials[self._settings.serve], f"The settings ask for {self._settings.serve}."
         merits = {name: trial.merit(self._split.choose) for name, trial in trials.items()}
         name = max(merits, key=lambda name: merits[name] + TIE * (LEARNERS[name].reads == "reduced"))
-        how = "scored best" if merits[name] == max(merits.values()) else "tied for best, and a tie goes to PCA and ICA,"
+        how = "scored best" if merits[name] == max(merits.values()) else "won a tie, as PCA and ICA do,"
         figures = ", ".join(f"{name} {merit:.3f}" for name, merit in merits.items())
-        return trials[name], f"{name} {how} on the articles for choosing, whole and as headlines ({figures})."
+        return trials[name], f"{name} {how} by the mean of its F1 on articles and on bare headlines ({figures})."
 
     def _gate(self, chosen: Trial, served: Incumbent) -> tuple[bool, str]:
         if served.outdated:

@@ -72,9 +72,9 @@ def _ready(db: Database, hook: Webhook) -> list[Delivery]:
 def _bundles(db: Database, waiting: list[Delivery]) -> list[tuple[list[int], str, str, list[Article]]]:
     """Each message's deliveries, event, text and stories."""
     stories = {each.id: story for each in waiting if each.article and (story := articles.get(db, each.article))}
-    late = any(time.time() - min(story.published, story.first_seen) > LATE_SECONDS for story in stories.values())
+    late = any(time.time() - min(story.shown_time, story.first_seen) > LATE_SECONDS for story in stories.values())
     if len(stories) > ONE_BY_ONE or (late and len(stories) > 1):
-        newest = sorted(stories.values(), key=lambda story: -story.published)
+        newest = sorted(stories.values(), key=lambda story: -story.shown_time)
         return [(list(stories), "digest", f"{len(stories):,} new stories", newest)]
     alerts = {each.id: each.alert for each in waiting if each.alert}
     announcement = [(list(alerts), "alert", "\n".join(alerts.values()), list[Article]())] if alerts else []

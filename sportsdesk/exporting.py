@@ -7,6 +7,7 @@ from typing import Any, TextIO
 
 from store.records import Article
 
+FASTTEXT_MARK = "__label__"
 FORMULA_MARKS = ("=", "+", "-", "@", "\t", "\r")
 
 Rows = Iterable[tuple[Article, str]]
@@ -28,8 +29,8 @@ def fasttext(rows: Rows, out: TextIO) -> None:
     """Labelled articles only, as this is a format for training."""
     for article, text in rows:
         if article.label_from:
-            words = f"{article.title} {text}".replace("__label__", "label ").split()
-            out.write(f"__label__{article.sport} {' '.join(words)}\n")
+            words = f"{article.title} {text}".replace(FASTTEXT_MARK, "label ").split()
+            out.write(f"{FASTTEXT_MARK}{article.sport} {' '.join(words)}\n")
 
 
 FORMATS: dict[str, Callable[[Rows, TextIO], None]] = {"jsonl": json_lines, "csv": spreadsheet, "fasttext": fasttext}

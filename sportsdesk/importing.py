@@ -1,6 +1,7 @@
 """`import`: rows from users' files become articles, with their labels."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import datetime, timedelta
@@ -19,6 +20,7 @@ from store.records import NOT_SPORT, Draft, Kind, LabelOrigin
 FAULTS_SHOWN = 50
 
 _NO_VALUE = {"", "na", "n a", "null", "nan"}
+_SPREADSHEET_DAYS = re.compile(r"\d{5}(\.\d*)?")
 _SPREADSHEET_DAY_ZERO = datetime(1899, 12, 30)  # noqa: DTZ001 - a spreadsheet's dates have no zone
 
 
@@ -85,10 +87,8 @@ class Importer:
             exported = "sport_from" in row.fields
             if exported and isinstance(row.fields.get("id"), str):  # so it was exported as CSV
                 row.fields = {name: exporting.unescaped(value) for name, value in row.fields.items()}
-            title, text = (
-                normalize("NFC", " ".join(row.text_of("title").split())),
-                normalize("NFC", row.text_of("text")),
-            )
+            title = normalize("NFC", " ".join(row.text_of("title").split()))
+            text = normalize("NFC", row.text_of("text"))
             if row.fault or not (title or text):
                 self._report("left out", f"{row.where}: {row.fault or 'it has neither a title nor a text'}.")
                 continue
@@ -107,16 +107,14 @@ class Importer:
             )
             yield Arrival(
                 draft=draft,
-                label=self._label(row, exported=exported),
+                label=self._label(row),
                 imported_id=row.text_of("imported_id" if exported else "id")[:200] or None,
                 estimated=row.text_of("published_estimated").lower() in ("true", "1"),
             )
 
-    def _label(self, row: Row, *, exported: bool) -> tuple[LabelOrigin, list[str]] | None:
-        """An export says where each sport came from, and a model's answer is never a label."""
-        origin: Any = row.text_of("sport_from").lower() if exported else "import"
+    def _label(self, row: Row) -> tuple[LabelOrigin, list[str]] | None:
         name = sports.plain_name(given := row.text_of("label")) or given.strip("-")
-        if origin not in get_args(LabelOrigin):
+        if not (origin := row.label_origin()):
             return None
         if name not in self._sports:
             self.unknown_labels[given[:60]] += 1
@@ -125,11 +123,7 @@ class Importer:
     def _published(self, row: Row) -> datetime | None:
         if sports.plain_name(text := row.text_of("published")) in _NO_VALUE:
             return None
-        if (
-            text.partition(".")[0].isdecimal()
-            and len(text.partition(".")[0]) == 5
-            and text.replace(".", "", 1).isdecimal()
-        ):
+        if _SPREADSHEET_DAYS.fullmatch(text):
             when: datetime | None = _SPREADSHEET_DAY_ZERO + timedelta(seconds=round(float(text) * 86400))
         else:
             when = dates.parse(text, day_first=self._day_first)

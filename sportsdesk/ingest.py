@@ -1,6 +1,5 @@
 """The one way in: every article, crawled or imported, passes through identity, labels, story, sorting and storing."""
 
-import time
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -73,7 +72,8 @@ def _store(db: Database, prepared: Prepared, matcher: topics.Matcher) -> Stored:
         key, old = identity.of_imported(db, draft, copies)
     if not old:
         estimated = arrival.estimated or not draft.published
-        stored = Stored(articles.insert(db, key, draft, time.time(), estimated, arrival.imported_id), "added")
+        new = articles.insert(db, key, draft, arrival.imported_id, estimated=estimated, crawled=bool(arrival.link))
+        stored = Stored(new, "added")
     elif (draft := _merged(was := articles.as_draft(db, old), arrival)) != was:
         articles.rewrite(db, old, draft)
         stored = Stored(old.id, "updated")

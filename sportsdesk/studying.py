@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
@@ -12,11 +13,12 @@ from classify.studies import contests, pairs, publishing, reductions
 from classify.studies.findings import Findings
 from classify.studies.material import Document, Material, Pair
 from classify.studies.runner import Runner
+from sportsdesk import sketches
 from sportsdesk.desk import Desk
 from sportsdesk.errors import UserError
 from sportsdesk.reading import files
 from sportsdesk.reading.rows import Columns
-from store import labels, sports
+from store import labels, sports, stories
 
 NEWSGROUPS = "20newsgroups"
 _PAIRWISE = {"pairs": pairs.study, "curves": pairs.curves, "settings": contests.study}
@@ -47,9 +49,9 @@ def run(
     documents = _newsgroups() if is_newsgroups else _of_file(request, warn) if request.source else _stored(desk)
     stem = not are_posts if request.stem is None else request.stem
     language = desk.settings.classify.language
-    material = Material.of(
-        map(_without_headers, documents) if are_posts else documents, name, language, stem=stem, seed=request.seed
-    )
+    documents = map(_without_headers, documents) if are_posts else documents
+    grouped = list(_in_stories(documents)) if request.source else documents  # outside the time that counting is charged
+    material = Material.of(grouped, name, language, stem=stem, seed=request.seed)
     digest = hashlib.sha256(
         repr((version("sportsdesk"), material.digest(), request.chosen, request.per_class)).encode()
     ).hexdigest()[:8]
@@ -64,7 +66,7 @@ def run(
 
 def _stored(desk: Desk) -> Iterator[Document]:
     with closing(desk.open()) as db:
-        for example in labels.examples(db, desk.settings.classify.max_labels_per_class):
+        for example in labels.examples(db, desk.settings.classify.labels_per_class(labels.counts(db).values())):
             yield Document(example.title, example.text, example.label, example.story)
 
 
@@ -75,10 +77,10 @@ def _of_file(request: Request, warn: Callable[[str], None]) -> Iterator[Document
         title, text, label = map(row.text_of, ("title", "text", "label"))
         if row.fault or not (title or text):
             warn(f"{row.where} is left out: {row.fault or 'it has neither a title nor a text'}.")
-        elif not label or row.text_of("sport_from") == "model":
+        elif not label or not row.label_origin():
             unlabelled += 1
         else:
-            yield Document(title, text, spellings.setdefault(label.casefold(), label), hash(text or title))
+            yield Document(title, text, spellings.setdefault(label.casefold(), label))
     if unlabelled:
         warn(f"Rows left out because they have no label: {unlabelled:,}.")
 
@@ -90,10 +92,21 @@ def _newsgroups() -> Iterator[Document]:
         posts = fetch_20newsgroups(subset="all")
     except OSError as error:
         raise UserError(f"{NEWSGROUPS} could not be downloaded ({error}); give a local copy of it instead.") from None
-    return (
-        Document("", text, posts.target_names[group], hash(text))
-        for text, group in zip(posts.data, posts.target, strict=True)
-    )
+    return (Document("", text, posts.target_names[group]) for text, group in zip(posts.data, posts.target, strict=True))
+
+
+def _in_stories(documents: Iterator[Document]) -> Iterator[Document]:
+    """Copies are found as they are for stored articles, and a text too short for that by being the same."""
+    keyed: dict[int, list[tuple[bytes | None, object]]] = defaultdict(list)
+    for document in documents:
+        sketch = sketches.sketch(document.title, document.text)
+        groups = [keyed[key] for key in stories.keys(sketch)] if sketch else []
+        near = (each for group in groups for each in group[-stories.NEWEST_PER_KEY :])
+        copies = (story for other, story in near if sketches.likeness(sketch, other) >= sketches.SAME_STORY)
+        document.story = next(copies, hash(document.text or document.title))
+        for group in groups:
+            group.append((sketch, document.story))
+        yield document
 
 
 def _without_headers(post: Document) -> Document:

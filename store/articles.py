@@ -1,5 +1,6 @@
 """Writing articles, and reading them one by one."""
 
+import time
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import UTC
@@ -7,7 +8,7 @@ from typing import Any
 
 from store import labels, search, stories
 from store.database import Database, columns
-from store.records import Article, Draft
+from store.records import UNDATED, Article, Draft
 
 EXCERPT_LENGTH = 280
 SELECT = f"select {columns(Article, 'articles')} from articles"
@@ -45,8 +46,9 @@ def expired(db: Database, before: float, limit: int) -> list[Article]:
     return db.records(Article, sql, [before, limit])
 
 
-def insert(db: Database, key: str, draft: Draft, now: float, estimated: bool, imported_id: str | None = None) -> int:
-    when = {"published": now, "utc_offset": 0, "estimated": estimated, "first_seen": now}
+def insert(db: Database, key: str, draft: Draft, imported_id: str | None, *, estimated: bool, crawled: bool) -> int:
+    now = time.time()
+    when = {"published": now if crawled else UNDATED, "utc_offset": 0, "estimated": estimated, "first_seen": now}
     article = db.add("articles", {"key": key, "imported_id": imported_id} | when | _columns(draft))
     db.run("insert into texts values (?, ?)", [article, draft.text])
     search.index(db, article, draft.title, draft.text, draft.tags)

@@ -6,7 +6,7 @@ from typing import Any
 
 from store import articles, search
 from store.database import Database
-from store.records import NOT_SPORT, Article, LabelOrigin
+from store.records import NOT_SPORT, UNDATED, Article, LabelOrigin
 from store.topics import Topic
 
 UNSURE, ALL_SPORTS = "unsure", "all"
@@ -39,7 +39,7 @@ class Filter:
             sports.get(self.sport or "", "{}.sport = :sport"): self.sport,
             "{}.publisher = :publisher": self.publisher,
             "{}.published >= :since": self.since is not None,
-            "{}.published < :until": self.until is not None,
+            f"{{0}}.published < :until and {{0}}.published != {UNDATED}": self.until is not None,
             "{}.id in (select value from json_each(:ids))": self.ids is not None,
             "{}.kind not in ('video', 'live')": self.without_video_and_live,
             "coalesce({0}.label_from, iif({0}.unsure, null, 'model')) in (select value from json_each(:origins))": (
@@ -132,7 +132,7 @@ def volume(db: Database, start: float, step: float, steps: int) -> list[tuple[in
     ).fetchall()
 
 
-def publishers(db: Database, limit: int = 500) -> list[str]:
+def publishers(db: Database, limit: int) -> list[str]:
     """By hopping along the index, which costs a step for each publisher and not one for each article."""
     return db.column(
         """with recursive hops (publisher) as (

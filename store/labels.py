@@ -149,7 +149,8 @@ def examples(db: Database, per_class: int) -> Iterator[Labelled]:
     ids = db.column(
         """select id from (
                select id, row_number() over (
-                   partition by label order by label_from = 'correction' desc, published desc, id desc
+                   partition by label
+                   order by label_from = 'correction' desc, iif(estimated, first_seen, published) desc, id desc
                ) as place, label_from from articles where label is not null
            ) where place <= ? or label_from = 'correction'""",
         [per_class],

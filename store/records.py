@@ -10,6 +10,7 @@ SourceKind = Literal["feed", "sitemap", "page"]
 
 NOT_SPORT = "not_sport"
 OTHER_SPORT = "other_sport"
+UNDATED = 0  # the time of an import without one, so that it is listed last and is never today's news
 
 
 @dataclass(slots=True, kw_only=True)
@@ -69,8 +70,12 @@ class Article:
     unsure: bool
 
     @property
+    def shown_time(self) -> float:
+        return self.first_seen if self.estimated and self.published == UNDATED else self.published
+
+    @property
     def published_at(self) -> datetime:
-        return datetime.fromtimestamp(int(self.published), timezone(timedelta(seconds=self.utc_offset)))
+        return datetime.fromtimestamp(int(self.shown_time), timezone(timedelta(seconds=self.utc_offset)))
 
     @property
     def sport_from(self) -> str | None:

@@ -58,11 +58,19 @@ def seed(db: Database, sports: Iterable[Sport]) -> None:
             db.add("sports", asdict(sport))
 
 
-def add(db: Database, given_id: str, name: str = "", words: Iterable[str] = (), aliases: Iterable[str] = ()) -> Sport:
+def add(
+    db: Database,
+    given: str,
+    name: str = "",
+    words: Iterable[str] = (),
+    aliases: Iterable[str] = (),
+    split: bool = False,
+) -> Sport:
     """Add a sport, promote a minor one to a class, or give an existing one more words."""
-    sport_id = _checked_id(given_id)
+    sport_id = _checked_id(given)
     with db.writing():
-        sport = _named(db, sport_id) or Sport(id=sport_id, name=plain_name(given_id).capitalize())
+        _take_alias(db, given, split=split)
+        sport = _named(db, sport_id) or Sport(id=sport_id, name=_display_name(given))
         for each in (*(aliases := list(aliases)), name):
             _require_free(db, each, sport)
         sport = replace(
@@ -84,8 +92,7 @@ def set_words(db: Database, sport_id: str, words: list[str]) -> None:
 
 def rename(db: Database, old: str, new: str) -> Sport:
     """Give a sport a new display name, and the id that follows from it."""
-    new_id = _checked_id(new)
-    name = new.strip() if new != new_id else plain_name(new).capitalize()
+    new_id, name = _checked_id(new), _display_name(new)
     with db.writing():
         sport = _existing_class(db, old)
         _require_free(db, new_id, sport)
@@ -133,6 +140,24 @@ def _named(db: Database, name: str) -> Sport | None:
     """A former name leads to the sport that it became."""
     found = _get(db, ids_by_name(db).get(plain_name(name), ""))
     return _get(db, found.renamed_to) if found and found.renamed_to else found
+
+
+def _take_alias(db: Database, name: str, *, split: bool) -> None:
+    """An alias may be the same sport, as Soccer is, or one kind of it, as Rugby league is. Only the user can say."""
+    owner = _get(db, ids_by_name(db).get(plain_name(name), ""))
+    if not owner or plain_name(name) in (plain_name(owner.id), plain_name(owner.name)):
+        return
+    if not split:
+        raise StoreError(
+            f"{name!r} is another name for {owner.id}; add {owner.id} if you mean that, "
+            "or use `sports add --split` to make it a sport of its own."
+        )
+    db.change("sports", owner.id, {"aliases": [each for each in owner.aliases if plain_name(each) != plain_name(name)]})
+
+
+def _display_name(typed: str) -> str:
+    name = " ".join(typed.replace("_", " ").split())
+    return name[:1].upper() + name[1:]
 
 
 def _require_free(db: Database, name: str, sport: Sport) -> None:

@@ -17,23 +17,23 @@ _CANDIDATES = "select id, story, sketch from sketches join articles using (id) w
 
 def candidates(db: Database, sketch: bytes) -> list[tuple[int, int, bytes]]:
     """(article, its story, its sketch) for the articles that may be copies."""
-    return db.run(_CANDIDATES, _keys(sketch)).fetchall()
+    return db.run(_CANDIDATES, keys(sketch)).fetchall()
 
 
 def join(db: Database, article: int, story: int, sketch: bytes | None) -> None:
     db.run("update articles set story = ? where id = ?", [story, article])
     if sketch:
         db.run("insert into sketches values (?, ?)", [article, sketch])
-        db.conn.executemany("insert or ignore into sketch_keys values (?, ?)", [(k, article) for k in _keys(sketch)])
+        db.conn.executemany("insert or ignore into sketch_keys values (?, ?)", [(k, article) for k in keys(sketch)])
 
 
 def forget(db: Database, article: int) -> None:
     if sketch := db.value("select sketch from sketches where id = ?", [article]):
         db.run("delete from sketches where id = ?", [article])
         db.conn.executemany(
-            "delete from sketch_keys where key = ? and article = ?", [(k, article) for k in _keys(sketch)]
+            "delete from sketch_keys where key = ? and article = ?", [(k, article) for k in keys(sketch)]
         )
 
 
-def _keys(sketch: bytes) -> tuple[int, ...]:
+def keys(sketch: bytes) -> tuple[int, ...]:
     return struct.unpack_from(f"<{KEYS}i", sketch)

@@ -24,6 +24,7 @@ HOSTILE = {
     "text": "<b>Wimbledon</b> tennis ]]>",
     "url": "javascript:alert(3)",
     "publisher": '"><i>',
+    "published": "2025-04-01",
     "label": "tennis",
 }
 NAMES = {

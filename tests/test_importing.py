@@ -212,3 +212,53 @@ def test_a_correction_covers_its_story_and_outlasts_an_older_export(desk):
         daemon.put("/api/articles/2/correction", json={"sport": "cycling"})
     assert "another label before: 2" in desk.run("import", older)
     assert [article["sport"] for article in desk.export()] == ["cycling", "cycling"]
+
+
+def test_a_sport_that_was_changed_in_an_export_is_a_label(desk):
+    desk.load([*about("golf")[:2], {"title": "Zorblat"}])
+    kept, changed, unsure = desk.export()
+    desk.load([kept, changed | {"sport": "Tennis"}, unsure | {"sport": "rugby"}])
+    assert [(a["sport"], a["sport_from"]) for a in desk.export()] == [
+        ("golf", "model"),
+        ("tennis", "import"),
+        ("rugby", "import"),
+    ]
+
+
+def test_a_stray_quotation_mark_costs_its_own_row_at_most(desk):
+    (desk.folder / "a.tsv").write_text('title\ttext\n"Robbed", says coach\tA "late" goal\n"Never\tclosed\nPlain\tx\n')
+    desk.run("import", "a.tsv")
+    (desk.folder / "b.csv").write_text('title,text\nOne,"never closed\nTwo,x\n\nThree,"y,\nz"\nFour,x\n')
+    assert "b.csv, line 2" in desk.refusal("import", "b.csv")
+    titles = ['"Robbed", says coach', '"Never', "Plain", "Two", "Three", "Four"]
+    assert [article["title"] for article in desk.export()] == titles
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "stored"),
+    [
+        (
+            "blog.csv",
+            "title,body\nRoot&#8217;s ton,<p>One &amp; two</p><p>Three</p>",
+            ["Root’s ton", "One & two\n\nThree"],
+        ),
+        ("story.txt", "A late winner\r\n\r\nIt came at last.", ["A late winner", "It came at last."]),
+        ("train.txt", "__label__golf A putt.\n", ["", "A putt."]),
+    ],
+)
+def test_other_programs_texts(desk, name, content, stored):
+    (desk.folder / name).write_bytes(content.encode())
+    assert f"labels read: {int(name == 'train.txt')}" in desk.run("import", name)
+    assert [[article["title"], article["text"]] for article in desk.export()] == [stored]
+
+
+def test_undated_imports_do_not_crowd_out_the_news(desk, site):
+    site["/feed"] = rss([site.publish("/a", about("golf")[0])])
+    desk.follow(f"{site.url}/feed")
+    desk.run("crawl")
+    desk.load([{"title": "From the archive", "label": "golf"}])
+    with desk.running() as daemon:
+        assert "From the archive" not in daemon.get("/").text
+        items = daemon.get("/feeds/golf.json").json()["items"]
+    assert [item["title"] for item in items] == [about("golf")[0]["title"], "From the archive"]
+    assert datetime.fromisoformat(desk.export()[1]["published"]) >= NOW

@@ -232,3 +232,12 @@ def test_a_renamed_sport_keeps_its_words_and_labels_through_later_changes(desk):
     desk.run("sports", "rename", "racquets", "Tennis")
     assert sports(desk.classify("zorblat", about("tennis")[0])) == ["tennis", "tennis"]
     assert "already names" in desk.refusal("sports", "add", "padel", "--name", "Golf")
+
+
+def test_an_alias_becomes_a_sport_only_when_asked(desk):
+    assert "another name for rugby" in desk.refusal("sports", "add", "Rugby league")
+    desk.run("sports", "add", "Rugby league", "--split")
+    desk.run("sports", "add", "Women's football")
+    desk.load([{"title": "A try", "label": "Rugby League"}])
+    assert desk.export()[0]["sport"] == "rugby_league"
+    assert "Women's football" in desk.run("sports", "list")

@@ -80,3 +80,10 @@ def test_the_settings_study_reads_stored_labels_and_recommends_lines_that_load(d
     assert {"ntn.lnc", "atc.atc"} <= {row["value"] for row in found["rankings"]["knn-weighting"]}
     assert Settings.model_validate(tomllib.loads(found["recommended"])).classify.serve == "svm-words"
     assert "not two of the classes" in desk.refusal("study", "curves", "--pair", "golf", "chess")
+
+
+def test_near_copies_are_never_parted_between_training_and_test(desk):
+    chance = random.Random(0)
+    rows = [row | {"label": chance.choice("AB")} for row in posts(100, ("golf",))]
+    [pair] = study(desk, "pairs", rows + [row | {"text": f"{row['text']} (Agency)"} for row in rows])["pairs"]
+    assert max(pair["f1"].values()) < 0.7

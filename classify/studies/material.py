@@ -25,7 +25,7 @@ class Document:
     title: str
     text: str
     label: str
-    story: object  # documents with the same value are never parted between training and test
+    story: object = None  # documents with the same value are never parted between training and test
 
 
 @dataclass(slots=True)

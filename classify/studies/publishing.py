@@ -40,6 +40,7 @@ def write(findings: Findings, corpus: str, folder: Path) -> Path:
     template = jinja2.Template(files(__package__).joinpath("report.html").read_text(encoding="utf-8"), autoescape=True)
     report = folder / "report.html"
     report.write_text(template.render(findings=findings, corpus=corpus, pictures=pictures, cell=cell), encoding="utf-8")
+    (folder / "about.txt").write_text(f"{findings.title}\n{corpus}", encoding="utf-8")  # for a list of the reports
     return report
 
 

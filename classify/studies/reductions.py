@@ -65,7 +65,7 @@ def study(runner: Runner) -> Findings:
 
     by_reduction = summary("reductions", "Macro F1 by reduction", reductions)
     by_selection = summary("selections", "Macro F1 by selection measure", selections)
-    title = f"F-measure of NN and SVM, after {THEIRS} components"
+    title = f"F-measure of NN and SVM, after PCA then ICA with {sizes[THEIRS]} components"
     series = {
         label: [scores[THEIRS][model].sports[name].f1 for name in material.classes] for model, label in MODELS.items()
     }

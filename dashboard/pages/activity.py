@@ -28,5 +28,5 @@ def index() -> str:
 @blueprint.post("/jobs/<any(crawl, retrain):kind>")
 def request_job(kind: JobKind) -> ResponseReturnValue:
     jobs.request(db(), kind, "dashboard")
-    flash(f"The {kind} is about to start.")
+    flash(f"You have asked for a {kind}; it is listed below.")
     return redirect(url_for(".index"), 303)

@@ -1,6 +1,7 @@
 """How well the models do, their history, and the studies' reports."""
 
 import time
+from pathlib import Path
 
 from flask import Blueprint, abort, flash, redirect, render_template, request, send_from_directory, url_for
 from flask.typing import ResponseReturnValue
@@ -44,8 +45,14 @@ def show(model_id: int | None = None) -> str:
         problem=services().sorting_problem(db()),
         label_counts={} if run else labels.counts(db()),
         training=next((job for job in jobs.active(db()) if job.kind in ("retrain", "tune")), None),
-        studies=sorted(path.parent.name for path in services().studies.glob("*/report.html")),
+        studies=sorted(map(_about_study, services().studies.glob("*/about.txt")), reverse=True),
     )
+
+
+def _about_study(path: Path) -> tuple[float, str, str, str]:
+    """When it was written, its folder's name, its title and its corpus."""
+    title, _, corpus = path.read_text(encoding="utf-8").partition("\n")
+    return path.stat().st_mtime, path.parent.name, title, corpus
 
 
 @blueprint.get("/models/<int:model_id>/<name>/<truth>/<answer>")

@@ -16,6 +16,7 @@ from store.records import NOT_SPORT
 PAGE_SIZE = 30
 PER_SPORT = 4
 VOLUME_DAYS = 14
+PUBLISHERS_LISTED = 500
 
 blueprint = Blueprint("reading", __name__)
 
@@ -86,14 +87,14 @@ def listing(wanted: Filter, *, each_story_once: bool = True, **shown: Any) -> st
     wanted.query, wanted.publisher = request.args.get("q", ""), request.args.get("publisher")
     wanted.since, wanted.until = queries.between(_day("since"), _day("until"), zone())
     page = queries.page(wanted, PAGE_SIZE, request.args.get("after", ""), each_story_once=each_story_once)
-    ids = [article.id for article in page.articles]
+    ids, publishers = [article.id for article in page.articles], browsing.publishers(db(), PUBLISHERS_LISTED)
     return render_template(
         "listing.html",
         page=page,
         query=wanted.query,
         texts={article: text for article, _, text in articles.texts(db(), ids)} if wanted.query else {},
         copies=browsing.copies(db(), [article.story for article in page.articles]),
-        publishers=browsing.publishers(db()),
+        publishers=publishers if len(publishers) < PUBLISHERS_LISTED else None,
         **shown,
     )
 

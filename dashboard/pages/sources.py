@@ -31,8 +31,9 @@ def index() -> str:
 @blueprint.post("/sources")
 def add() -> ResponseReturnValue:
     sport = {"sport": request.form["sport"]} if request.form.get("sport") else {}
+    is_known = sources.with_url(db(), services().web_address(request.form.get("url", "")))
     source = services().add_source(db(), request.form.get("url", ""), **sport)
-    flash(f"Added {source.url}. It will be crawled in a moment.")
+    flash(f"{source.url} is a source already." if is_known else f"Added {source.url}. Its health will show below.")
     return redirect(url_for(".index"), 303)
 
 
@@ -74,8 +75,8 @@ def list_sports() -> str:
 def change_sport() -> ResponseReturnValue:
     sport, action = request.form.get("sport", ""), request.form.get("action")
     if action == "merge":
-        target = sports.merge(db(), sport, request.form.get("into", ""))
-        flash(f"It now counts as {target.name}. Adding it again undoes that.")
+        name, target = sports.find(db(), sport).name, sports.merge(db(), sport, request.form.get("into", ""))
+        flash(f"{name} now counts as {target.name}. Adding it again undoes that.")
     elif action == "save":
         with db().writing():
             found = sports.find_class(db(), sport)
@@ -84,7 +85,7 @@ def change_sport() -> ResponseReturnValue:
                 sports.rename(db(), sport, name)
         flash("Saved.")
     else:
-        flash(f"{sports.add(db(), sport, words=forms.phrases('words')).name} is now a sport of its own.")
+        flash(f"{sports.add(db(), sport, words=forms.phrases('words')).name} is a sport of its own.")
     return redirect(url_for(".list_sports"), 303)
 
 

@@ -53,4 +53,5 @@ setInterval(() => {
   if (isWanted && !document.querySelector("main :focus-visible")) replace("main", fetch(location.href)).catch(() => {});
 }, 2000);
 
+document.querySelector("nav.sports [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
 showLocalTimes();

@@ -121,7 +121,7 @@ def _in_words(result: dict[str, Any]) -> str:
 )
 @with_database
 def export(
-    _: Desk,
+    desk: Desk,
     db: Database,
     form: str,
     sport: str | None,
@@ -130,8 +130,10 @@ def export(
     sport_from: tuple[str, ...],
 ) -> None:
     """Print the stored articles."""
-    from store import browsing, sports
+    from store import articles, browsing, sports
 
+    if not articles.any_stored(db):
+        warn(f"No article is stored in {desk.folder}.")
     wanted = browsing.Filter(
         sport=sport if sport in (None, browsing.UNSURE) else sports.find_class(db, sport or "").id,
         since=since.replace(tzinfo=UTC).timestamp() if since else None,

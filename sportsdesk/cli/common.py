@@ -94,7 +94,7 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
 @contextmanager
 def progress() -> Iterator[Callable[[str], None]]:
     """One line that rewrites itself on a terminal; elsewhere, a line every few seconds."""
-    on_terminal, last = sys.stderr.isatty(), -float("inf")
+    on_terminal, last = sys.stderr.isatty(), time.monotonic() - 2
 
     def show(message: str) -> None:
         nonlocal last

@@ -118,6 +118,7 @@ def use(desk: Desk, db: Database, model: str) -> None:
     from sportsdesk import retraining
     from sportsdesk.serving import Serving
     from sportsdesk.sorting import resort
+    from store import models
 
     if model == "latest":
         retraining.release(desk, db)
@@ -129,7 +130,8 @@ def use(desk: Desk, db: Database, model: str) -> None:
             f"{model!r} is no model; give a number from `models list`, `vocabulary` or `latest`."
         )
     with progress() as show:
-        say(f"Now serving {model}; sorted {resort(Serving(desk), db, show):,} articles again.")
+        count, served = resort(Serving(desk), db, show), models.served(db)
+    say(f"Now serving {f'model {served.id}' if served else 'the vocabulary'}; sorted {count:,} articles again.")
 
 
 COMMANDS = (retrain, group)

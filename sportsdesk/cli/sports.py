@@ -39,6 +39,7 @@ def list_sports(_: Desk, db: Database) -> None:
 @click.option("--words", multiple=True, help="Words and phrases that point to it, with commas between.")
 @click.option("--name", default="", help="Its display name.")
 @click.option("--alias", multiple=True, help="Another name that sections and labels use for it.")
+@click.option("--split", is_flag=True, help="It is another sport's alias, and is to be a sport of its own.")
 @with_database
 def add(
     desk: Desk,
@@ -48,12 +49,13 @@ def add(
     words: tuple[str, ...],
     name: str,
     alias: tuple[str, ...],
+    split: bool,
 ) -> None:
     """Add a sport, promote a minor one to a class, or give a sport more words."""
     from store import sports
 
     listed = [word.strip() for each in (*terms, *words) for word in each.split(",") if word.strip()]
-    _sort_again(desk, db, f"{sports.add(db, sport, name, listed, alias).id} is a class")
+    _sort_again(desk, db, f"{sports.add(db, sport, name, listed, alias, split).id} is a class")
 
 
 @group.command()

@@ -16,12 +16,14 @@ from typing import IO, cast
 
 from sportsdesk.decoding import encoding_of
 from sportsdesk.errors import UserError
+from sportsdesk.exporting import FASTTEXT_MARK
 from sportsdesk.reading import objects, tables
 from sportsdesk.reading.rows import MAX_ROW_CHARACTERS, Columns, Row
 
 STANDARD_INPUT = Path("-")
 _OPENING = 2**20
 _JSON_START = re.compile(r'(?:.*\n){0,3}?[ \t]*(?:\[\s*)?\{\s*"')  # perhaps after a comment, which is then reported
+_HEADLINE = re.compile(r"([^\r\n]{1,160}(?<![.,:;\s]))[ \t]*(?:\r?\n){2,}(?=\S)")  # a short line, then an empty one
 _TABLES, _PAGES, _JSON = (".csv", ".tsv", ".tab"), (".html", ".htm", ".xhtml"), (".json", ".jsonl", ".ndjson")
 
 
@@ -90,15 +92,17 @@ def _read_stream(file: IO[bytes], name: str, suffix: str, columns: Columns) -> I
         raise UserError(f"{name} is empty; save or export it again.")
     encoding = encoding_of(opening)
     start = opening[:_OPENING].decode(encoding, "ignore").lstrip("\ufeff\x1e \t\r\n")
-    if start[:1000].count("\0") > 5 or start.startswith("%PDF"):
+    if start[:1000].count("\0") > 5 or start.startswith(("%PDF", "{\\rtf")):
         raise UserError(f"{name} is not text, a web page or an .xlsx workbook; save it as one of those.")
     text = io.TextIOWrapper(file, encoding, newline="")
-    if suffix in _TABLES or (suffix not in (*_JSON, *_PAGES) and _starts_with_header(start, columns)):
+    if start.startswith(FASTTEXT_MARK):
+        yield from _fasttext(_lines(text), name)
+    elif suffix in _TABLES or (suffix not in (*_JSON, *_PAGES) and _starts_with_header(start, columns)):
         yield from tables.read_csv(_lines(text), name, columns)
     elif suffix in _PAGES or start[:15].lower().startswith(("<!doctype html", "<html")):
         yield _page(_whole(text, name), name)
     elif suffix not in _JSON and not _JSON_START.match(start):
-        yield Row(name, {"text": _whole(text, name)})
+        yield _plain_text(_whole(text, name), name)
     elif _is_line_by_line(start, suffix, columns):
         yield from objects.read_lines(_lines(text), name, columns)
     else:
@@ -135,6 +139,20 @@ def _is_line_by_line(start: str, suffix: str, columns: Columns) -> bool:
     except (ValueError, RecursionError, TypeError):
         one_article = False
     return one_article or suffix in (".jsonl", ".ndjson") or rest.lstrip().startswith("{") or not start
+
+
+def _plain_text(text: str, name: str) -> Row:
+    headed = _HEADLINE.match(text)
+    return Row(name, {"title": headed[1], "text": text[headed.end() :]} if headed else {"text": text})
+
+
+def _fasttext(lines: Iterator[str], name: str) -> Iterator[Row]:
+    for number, line in enumerate(lines, 1):
+        where, (label, _, text) = f"{name}, line {number}", line.strip().partition(" ")
+        if label.startswith(FASTTEXT_MARK) and FASTTEXT_MARK not in text and len(line) <= MAX_ROW_CHARACTERS:
+            yield Row(where, {"label": label.removeprefix(FASTTEXT_MARK), "text": text})
+        elif label:
+            yield Row(where, fault=f"it does not start with one {FASTTEXT_MARK}, or is too long")
 
 
 def _page(html: str, name: str) -> Row:

@@ -5,9 +5,10 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 
 from sportsdesk.errors import UserError
+from store.records import LabelOrigin
 
 Item = TypeVar("Item")
 
@@ -35,9 +36,11 @@ USUAL_NAMES = {
     "id": ("id", "articleid", "docid"),
     "kind": ("kind",),
     "sport_from": ("sportfrom",),
+    "predicted": ("predicted",),
     "published_estimated": ("publishedestimated",),
     "imported_id": ("importedid",),
 }  # fmt: skip
+_HTML_PARAGRAPHS = re.compile(r"\s*(<!--[^>]*>\s*|<div[^>]*>\s*)*<p[\s>]", re.IGNORECASE)  # as blogs export texts
 _NOT_LETTERS = re.compile(r"[\W_]+")
 
 
@@ -56,6 +59,14 @@ class Row:
         text = str(int(value) if isinstance(value, float) and value.is_integer() else value)
         # A NUL ends a string in SQLite, and half a surrogate pair cannot be stored at all.
         return text.encode("utf-8", "replace").decode().replace("\0", "").replace("\r\n", "\n").strip()
+
+    def label_origin(self) -> LabelOrigin | None:
+        """An export says where each sport came from. A model's answer is no label, unless someone has changed it."""
+        stated = self.text_of("sport_from").lower()
+        if stated == "model":
+            predicted = self.text_of("predicted").lower()
+            return "import" if predicted not in ("", self.text_of("label").lower()) else None
+        return next((origin for origin in get_args(LabelOrigin) if origin == stated), "import")
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,6 +92,14 @@ class Columns:
             fields[name] = next((value for value in values if value not in (None, "")), None)
         if any(isinstance(fields.get(name), Mapping) for name in ("title", "text", "label")):
             return Row(where, fault="its title, text or label is an object and not a text")
+        if (
+            "sport_from" not in fields
+            and isinstance(text := fields.get("text"), str)
+            and _HTML_PARAGRAPHS.match(text, 0, 300)
+        ):
+            from crawler import markup
+
+            fields |= {name: markup.text_of(str(fields.get(name) or "")) for name in ("title", "text")}
         return Row(where, fields)
 
     def require_chosen(self, names: Iterable[Any], file: str) -> None:

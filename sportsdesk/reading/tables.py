@@ -2,6 +2,7 @@
 
 import csv
 import zipfile
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import IO, Any
@@ -12,6 +13,8 @@ from sportsdesk.reading.rows import MAX_ROW_CHARACTERS, Columns, Row
 SEPARATORS = ",;\t|"
 HEADER_WITHIN = 30  # rows
 MAX_INFLATION = 200  # a real workbook packs about ten to one
+
+Line = tuple[int, str]  # with its number
 
 csv.field_size_limit(MAX_ROW_CHARACTERS)
 
@@ -25,17 +28,50 @@ def read_csv(lines: Iterator[str], name: str, columns: Columns) -> Iterator[Row]
         for cells in csv.reader([line[:5000].replace("\0", "")], delimiter=separator, skipinitialspace=True)
     ]
     fitness, start, _, separator = max(readings, default=(0, 0, 0, ","))
-    reader = csv.reader(chain(top[-start:], lines), delimiter=separator, skipinitialspace=True, strict=True)
-    header = next(reader, []) if fitness else next(csv.reader([line[:5000] for line in top if line.strip()][:1]), [])
+    if not fitness:
+        _require_header(next(csv.reader([line[:5000] for line in top if line.strip()][:1]), []), name, columns)
+    records = _records(enumerate(chain(top[-start:], lines), 1 - start), separator)
+    _, header, _ = next(records)
     _require_header(header, name, columns)
+    for number, cells, is_doubtful in records:
+        where = f"{name}, line {number}"
+        if is_doubtful and len(cells) != len(header):
+            yield Row(where, fault="its row has a quotation mark that is never closed, or is too long")
+        else:
+            yield from _row(where, header, cells, columns)
+
+
+def _records(lines: Iterator[Line], separator: str) -> Iterator[tuple[int, list[str], bool]]:
+    """Each record's first line number, its cells, and whether a stray quotation mark has put them in doubt.
+
+    Such a mark swallows the lines after it, so those are read again.
+    """
+    again: deque[Line] = deque()
+    taken: list[Line] = []
+
+    def taking() -> Iterator[str]:
+        while line := again.popleft() if again else next(lines, None):
+            taken.append(line)
+            yield line[1]
+
     while True:
-        where = f"{name}, line {reader.line_num - start + 1}"
+        in_doubt = bool(again)
+        taken.clear()
         try:
-            yield from _row(where, header, next(reader), columns)
+            cells = next(csv.reader(taking(), delimiter=separator, skipinitialspace=True, strict=True))
         except StopIteration:
             return
-        except csv.Error as error:
-            yield Row(where, fault=f"its quotation marks do not pair up, or it is too long ({error})")
+        except csv.Error:
+            again.extendleft(reversed(taken[1:]))
+            cells, in_doubt = _unquoted(taken[0][1], separator), True
+        if taken[0][1].strip():
+            yield taken[0][0], cells, in_doubt
+
+
+def _unquoted(line: str, separator: str) -> list[str]:
+    """Many programs write TSV without quoting, so that its quotation marks are plain text."""
+    is_plain = len(line) <= MAX_ROW_CHARACTERS and (separator == "\t" or line.count('"') % 2 == 0)
+    return line.rstrip("\r\n").split(separator) if is_plain else []
 
 
 def read_xlsx(file: IO[bytes], name: str, columns: Columns) -> Iterator[Row]:

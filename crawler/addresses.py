@@ -9,10 +9,10 @@ WEB_SCHEMES = ("http", "https")
 
 _TRACKING = re.compile(
     r"(utm|at|ns|mc|pk|mtm|wt|itm|ga|_hs)_?(source|medium|campaign|content|term|id|cid|eid|mc|mchannel|fee|linkname)"
-    r"|(utm|at|ns)_.*|(fb|g|d|ms|y|tw)clid|cmp|cmpid|ito|ocid|icid|ncid|smid|smtyp|emc|xtor|igshid|ref_src|_ga",
+    r"|(utm|at|ns)_.*|(fb|g|d|ms|y|tw)clid|cmpid|ito|ocid|icid|ncid|smid|smtyp|emc|xtor|igshid|ref_src|_ga",
     re.IGNORECASE,
 )
-_SAYS_IT_CAME_FROM_A_FEED = re.compile(r"(ref|src|source|from|via|partner|origin|mod)=(rss|feed|atom).*", re.IGNORECASE)
+_TRACKING_BY_VALUE = re.compile(r"(ref|src|source|from|via|partner|origin|mod)=(rss|feed|atom).*|cmp=\D.*", re.I)
 
 
 def resolve(base: str, reference: str | None) -> str | None:
@@ -61,6 +61,10 @@ def segments(url: str) -> list[str]:
     return [unquote(segment) for segment in urlsplit(url).path.split("/") if segment]
 
 
+def is_home_page(url: str) -> bool:
+    return not segments(url) and not urlsplit(url).query
+
+
 def key(url: str) -> str:
     """What the spellings of one resolved address have in common."""
     parts = urlsplit(url)
@@ -82,4 +86,4 @@ def matches(url: str, pattern: str) -> bool:
 
 
 def _is_tracking(pair: str) -> bool:
-    return bool(_TRACKING.fullmatch(pair.partition("=")[0]) or _SAYS_IT_CAME_FROM_A_FEED.fullmatch(pair))
+    return bool(_TRACKING.fullmatch(pair.partition("=")[0]) or _TRACKING_BY_VALUE.fullmatch(pair))

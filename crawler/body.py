@@ -4,6 +4,7 @@ Two quick extractors settle most pages by agreeing with each other. Trafilatura,
 given only what is left of the page, and only when they disagree.
 """
 
+import re
 from dataclasses import dataclass
 
 import trafilatura
@@ -13,9 +14,9 @@ from turbohtml import Element, Node
 from crawler import markup
 
 _NEVER_TEXT = (
-    "script, style, noscript, svg, template, iframe, nav, aside, footer, figure, figcaption, button, select, textarea,"
-    "dialog, video, audio, picture, img, h1, time, [role=navigation], [role=complementary], [role=dialog],"
-    "[role=contentinfo]"
+    "script, style, noscript, svg, template, iframe, nav, aside, footer, figcaption, button, select, textarea,"
+    "figure, dialog, video, audio, picture, img, h1, time, [role=navigation], [role=complementary],"
+    "[role=dialog], [role=contentinfo]"
 )
 _FURNITURE_NAMES = (
     "advert", "author", "breadcrumb", "byline", "caption", "comment", "consent", "cookie", "copyright", "credit",
@@ -26,8 +27,10 @@ _FURNITURE_NAMES = (
 _FURNITURE = "[hidden], [aria-hidden=true], [role=banner], " + ", ".join(
     f"[class*={name} i], [id*={name} i]" for name in _FURNITURE_NAMES
 )
+_NOT_FURNITURE = re.compile(r"commentary|subscriber|(elementor|so)-widget")  # the last are page builders' blocks
 _LINKED_HEADING = ":is(h2, h3, h4):has(a[href]:not([href^='#']))"
 _TEASER = f"{_LINKED_HEADING}, a[href] :is(h2, h3, h4)"
+_PLEAS = ":is(article, main) :is([class*=subscribe i], [class*=paywall i])"
 _MOST_PROSE_IN_FURNITURE = 0.3  # a wrapper named "has-sidebar" may hold the whole article
 _MOST_LINK_TEXT = 0.8
 _LEAST_TO_TRUST = 400
@@ -39,6 +42,7 @@ class Body:
     teasers: int  # headings that link elsewhere
     blurbs: int  # characters in the paragraphs that follow them
     densest_share: float  # how much of the page's own text its densest block holds; 0 if no block stands out
+    pleas: str = ""  # the text of the subscription boxes inside the story, which are stripped
     is_one_story: bool = False  # the page has one <article>, with the headline and without teasers
 
 
@@ -49,15 +53,16 @@ def extract(body: Element) -> Body:
     )
     heading = body.select_one("h1")
     wrappers: set[Node] = set(heading.ancestors) if heading else set()
-    body.strip_tags("p time").remove(_NEVER_TEXT)
+    body.strip_tags("p time, figure:has(table)").remove(_NEVER_TEXT)
     teasers, blurbs = len(body.select(_TEASER)), _length(body, f"{_LINKED_HEADING} + p")
+    pleas = " ".join(box.text for box in body.select(_PLEAS)[:5])
     _strip_furniture(body, wrappers)
     html, densest = body.serialize(), body.main_content()
     text = narrow = _plain_text(densest.serialize(), main_content=False) if densest else ""
     wide = _plain_text(html, main_content=True)
     if len(narrow) < _LEAST_TO_TRUST or not 0.8 * len(wide) < len(narrow) < 1.1 * len(wide):
         text = markup.paragraphs(trafilatura.extract(f"<html>{html}</html>", include_comments=False) or "")
-    return Body(text, teasers, blurbs, len(narrow) / (len(" ".join(body.text.split())) or 1), bool(story))
+    return Body(text, teasers, blurbs, len(narrow) / (len(" ".join(body.text.split())) or 1), pleas, bool(story))
 
 
 def _strip_furniture(body: Element, wrappers_of_heading: set[Node]) -> None:
@@ -68,11 +73,19 @@ def _strip_furniture(body: Element, wrappers_of_heading: set[Node]) -> None:
 
     allowed = _MOST_PROSE_IN_FURNITURE * size(body)
     for element in body.select(_FURNITURE):
-        if size(element) < allowed and not (element in wrappers_of_heading and len(element.text) > _LEAST_TO_TRUST):
+        holds_story = element in wrappers_of_heading and len(element.text) > _LEAST_TO_TRUST
+        if size(element) < allowed and not holds_story and not _is_misnamed(element):
             element.decompose()
     for block in body.select(":is(p, li, h2, h3, h4, h5):has(a[href])"):
         if _length(block, "a") > _MOST_LINK_TEXT * len(block.text.strip()):
             block.decompose()
+
+
+def _is_misnamed(element: Element) -> bool:
+    """Whether it was taken for furniture only by a longer name, under which stories are often found."""
+    names = f"{element.attr('class')} {element.attr('id')}".lower()
+    rest, count = _NOT_FURNITURE.subn(" ", names)
+    return bool(count) and not any(name in rest for name in _FURNITURE_NAMES)
 
 
 def _plain_text(html: str, *, main_content: bool) -> str:

@@ -4,6 +4,7 @@ import re
 import time
 from datetime import UTC, datetime
 from functools import lru_cache
+from zoneinfo import ZoneInfo
 
 from dateutil import parser
 
@@ -16,6 +17,7 @@ _HOURS_FROM_UTC = {
     "MDT": -6, "MST": -7, "PDT": -7, "PST": -8, "AKDT": -8, "AKST": -9, "HST": -10, "GMT": 0, "UTC": 0, "Z": 0,
 }  # fmt: skip
 _ZONES = {name: int(hours * 3600) for name, hours in _HOURS_FROM_UTC.items()}
+_AMERICAN_CLOCKS = {"ET": "New_York", "CT": "Chicago", "MT": "Denver", "PT": "Los_Angeles"}  # summer or winter
 _NAME_BEFORE_OFFSET = re.compile(r"(GMT|UTC)(?=[+-]\d)|\(.*\)")  # dateutil reads GMT+2 as two hours behind
 _UNIX_TIME = re.compile(r"\d{10}(\d{3})?")
 _DAY_AND_MONTH_IN_FIGURES = re.compile(r"\b(\d\d?)[/-](\d\d?)[/-]\d{4}")
@@ -77,5 +79,7 @@ def most_exact(*candidates: datetime | None) -> datetime | None:
     return next((when for when in found if when.tzinfo), found[0] if found else None)
 
 
-def _zone(name: str | None, offset: int | None) -> int | None:
+def _zone(name: str | None, offset: int | None) -> int | ZoneInfo | None:
+    if offset is None and name in _AMERICAN_CLOCKS:
+        return ZoneInfo(f"America/{_AMERICAN_CLOCKS[name]}")
     return _ZONES.get(name or "") if offset is None else offset

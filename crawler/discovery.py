@@ -17,6 +17,7 @@ from store.records import Entry, Poll, Source
 
 AFRESH_EVERY = 10  # polls between unconditional ones, for servers whose ETag does not change with their feed
 MAX_DOCUMENTS = 25  # sitemaps and sections read in one poll
+MAX_PARTS = 200  # of one index, newest first
 MAX_ENDPOINTS = 4  # feeds, and again sitemaps, taken from one page
 MAX_SECTIONS = 8
 MAX_ENTRIES = 50_000
@@ -39,12 +40,19 @@ class Discovery:
         except FetchError as error:
             return Poll(source=self._source.id, error=error.reason)
         except PostponedError as postponed:
-            return Poll(
-                source=self._source.id, error=str(postponed), postponed_to=postponed.until, endpoints=self._unread
-            )
+            return self._put_off(postponed)
         first_of_each = {addresses.key(entry.url): entry for entry in reversed(entries)}
         self._poll.entries = _newest_first(list(reversed(first_of_each.values())))[:MAX_ENTRIES]
         return self._poll
+
+    def _put_off(self, postponed: PostponedError) -> Poll:
+        poll = Poll(source=self._source.id, error=str(postponed), postponed_to=postponed.until, endpoints=self._unread)
+        if led_to := addresses.web_address(postponed.led_to):
+            if postponed.for_good and not self._unread and not addresses.is_home_page(led_to):
+                poll.moved_to = led_to
+            elif self._unread or self._source.kind != "page":
+                poll.endpoints = {led_to: next(iter(self._unread.values()), "")}
+        return poll
 
     async def _entries(self) -> list[Entry]:
         if self._source.endpoints and not self._afresh:
@@ -87,7 +95,8 @@ class Discovery:
         children = sorted(last_listed_first, key=lambda child: "news" not in child.url)
         wanted = [child.url for child in _newest_first(children) if _time(child, math.inf) >= self._oldest_wanted]
         self._poll.unchanged |= bool(children) and not wanted
-        return listing.entries + await self._from_all(dict.fromkeys(wanted, ""))
+        self._poll.validators |= {url: known for url, known in self._source.validators.items() if url in wanted}
+        return listing.entries + await self._from_all(dict.fromkeys(_in_turn(wanted, self._source.polls), ""))
 
     async def _from_all(self, scopes: dict[str, str]) -> list[Entry]:
         """The entries of several feeds or sitemaps, each within its path. It fails only if they all do."""
@@ -120,7 +129,8 @@ class Discovery:
             segment.removesuffix(".html") for segment in addresses.segments(url) if not segment.startswith("index.")
         ]
         section = "/".join(path) + "".join(url.partition("?")[1:])
-        own_feeds = [feed for feed in page.feeds if not section or (path and path[-1].lower() in feed.lower())]
+        name = (path[-1] if path else url.partition("?")[2]).lower()
+        own_feeds = [feed for feed in page.feeds if name in feed.lower()]
         endpoints = dict.fromkeys(own_feeds[:MAX_ENDPOINTS], "")
         if not (section and own_feeds):
             endpoints = dict.fromkeys(page.feeds[:MAX_ENDPOINTS] + await self._sitemaps_of(url), section) | endpoints
@@ -189,6 +199,14 @@ def _time(entry: Entry, undated: float = 0) -> float:
 
 def _newest_first(entries: list[Entry]) -> list[Entry]:
     return sorted(entries, key=lambda entry: -_time(entry))
+
+
+def _in_turn(parts: list[str], polls: int) -> list[str]:
+    """The first parts of a large index are read in every poll, and the next ones by turns."""
+    always = MAX_DOCUMENTS // 2
+    rest = parts[always:MAX_PARTS]
+    start = polls * always % len(rest) if rest else 0
+    return parts[:always] + rest[start:] + rest[:start]
 
 
 def _within(path: str, entries: list[Entry]) -> list[Entry]:

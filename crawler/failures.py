@@ -29,11 +29,11 @@ class FetchError(Exception):
 
 
 class PostponedError(Exception):
-    """No request was made, and none may be before `until`."""
+    """No request was made, and none may be before `until`. Redirects before it may have `led_to` another address."""
 
-    def __init__(self, reason: str, until: float) -> None:
+    def __init__(self, reason: str, until: float, led_to: str | None = None, for_good: bool = False) -> None:
         super().__init__(reason)
-        self.until = until
+        self.until, self.led_to, self.for_good = until, led_to, for_good
 
 
 def of_status(status: int) -> FetchError:

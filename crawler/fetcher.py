@@ -15,7 +15,7 @@ from scrapy.core.engine import ExecutionEngine
 from scrapy.http import Response
 
 from crawler import addresses, failures
-from crawler.failures import FetchError
+from crawler.failures import FetchError, PostponedError
 from crawler.politeness import LONGEST_DELAY, LONGEST_WAIT, Claim, HostBudget
 from crawler.resolver import VettedResolver
 from crawler.settings import ROBOT_NAME, CrawlSettings
@@ -83,7 +83,11 @@ class Fetcher:
         return rules
 
     async def _fetch_robots(self, origin: str) -> str:
-        response, _ = await self._follow(f"{origin}/robots.txt", 20 * ROBOTS_BYTES_READ, {}, obey_robots=False)
+        try:
+            response, _ = await self._follow(f"{origin}/robots.txt", 20 * ROBOTS_BYTES_READ, {}, obey_robots=False)
+        except FetchError as error:  # no fault of the page that was wanted, which must not be given up for it
+            reason = error.reason if error.passing else f"The site's robots.txt could not be read. {error.reason}"
+            raise FetchError(reason, passing=True) from None
         if failures.of_status(response.status).passing:
             reason = f"The site's robots.txt answers {response.status}, so nothing is fetched until it recovers"
             raise FetchError(reason, passing=True)
@@ -96,18 +100,27 @@ class Fetcher:
         """The last response, and whether it was reached by permanent redirects alone."""
         statuses: set[int] = set()
         for _ in range(MAX_REDIRECTS + 1):
-            request = await self._vetted_request(url, max_bytes, headers)
-            if obey_robots and not (await self.robots(request.url)).can_fetch(request.url, ROBOT_NAME):
-                raise FetchError("The site's robots.txt does not allow this address")
-            response = await self._download(request, max_bytes)
+            try:
+                response = await self._hop(url, max_bytes, headers, obey_robots=obey_robots)
+            except PostponedError as postponed:
+                # A slow host allows one hop a crawl, so the next crawl must start from here.
+                if statuses and obey_robots and postponed.until > time.time():
+                    raise PostponedError(str(postponed), postponed.until, url, statuses <= _PERMANENT) from None
+                raise
             if response.status not in _REDIRECTS or "Location" not in response.headers:
                 return response, bool(statuses) and statuses <= _PERMANENT
             statuses.add(response.status)
             try:
-                url = urljoin(request.url, (response.headers["Location"] or b"").decode("utf-8", "replace"))
+                url = urljoin(response.url, (response.headers["Location"] or b"").decode("utf-8", "replace"))
             except ValueError:
                 raise FetchError("The site redirects to a malformed address") from None
         raise FetchError(f"The site redirects more than {MAX_REDIRECTS} times")
+
+    async def _hop(self, url: str, max_bytes: int, headers: dict[str, str], *, obey_robots: bool) -> Response:
+        request = await self._vetted_request(url, max_bytes, headers)
+        if obey_robots and not (await self.robots(request.url)).can_fetch(request.url, ROBOT_NAME):
+            raise FetchError("The site's robots.txt does not allow this address")
+        return await self._download(request, max_bytes)
 
     async def _vetted_request(self, url: str, max_bytes: int, headers: dict[str, str]) -> Request:
         if not addresses.web_address(url):

@@ -3,13 +3,13 @@
 import re
 
 import turbohtml
-from w3lib.encoding import http_content_type_encoding
+from w3lib.encoding import http_content_type_encoding, read_bom
 
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff\ufeff]")
 
 
 def parse(content: bytes, content_type: str = "") -> turbohtml.Document:
-    declared = http_content_type_encoding(content_type)
+    declared = None if read_bom(content)[0] else http_content_type_encoding(content_type)  # as browsers rank them
     return turbohtml.parse(content.decode(declared, "replace") if declared else content, positions=False)
 
 

@@ -10,12 +10,15 @@ from store.records import Draft
 
 SECONDS_PER_PAGE = 20
 SHORTEST_TEXT = 100
+LONGEST_TEASER = 500
 LONGEST_WALL = 1500  # a text longer than this is an article, whatever it says about subscribing
 
+_PAYWALL = "The page is a paywall or a login wall"
 _WALLS = {
-    "The page is a paywall or a login wall": (
-        r"(subscribe|sign (in|up)|log ?in|register)\b[^.!?]{0,40}\bto (keep reading|read|unlock|access|continue[.!\n])"
-        r"|to (continue|keep) reading|(article|story|content) is [^.]{0,30}(for|to) [^.]{0,15}(subscribers|members)"
+    _PAYWALL: (
+        r"(?<!can )(?<!may )(subscribe|sign (in|up)|log ?in|register)\b[^.!?]{0,40}"
+        r"\bto (keep reading|read|unlock|access|continue[.!\n])|to continue reading|to keep (?-i:reading)"
+        r"|(article|story|content) is [^.]{0,30}(for|to) [^.]{0,15}(subscribers|members)"
         r"|subscribers only|already an? (subscriber|member)\?|reached your [^.]{0,30}limit|subscribe to continue"
         r"|jetzt weiterlesen|réservé aux abonnés"
     ),
@@ -25,7 +28,8 @@ _WALLS = {
     ),
     "The page is an error notice": (
         r"page (was )?not found|page [^.]{0,40}(not|n.t) (be found|exist|available)|error 404|404 error"
-        r"|(not |un)available in your (region|country|location)|(down for|undergoing) maintenance"
+        r"|(not |un)available in your (region|country|location)"
+        r"|(^|\b(site|website|page|we are|we.re)\b[^.]{0,30})(down for|undergoing) maintenance"
     ),
     "The page is an empty shell that needs JavaScript": (
         r"(enable|turn on|requires?|needs?) javascript|javascript (is|must be) (disabled|required|enabled)"
@@ -44,7 +48,9 @@ def read_article(content: bytes, url: str, content_type: str = "") -> Draft:
     draft = metadata.draft()
     found = body.extract(element) if (element := page.select_one("body")) else Body("", 0, 0, 0)
     draft.text = found.text.removeprefix(f"{draft.title}\n\n")
-    refusal = _wall(draft.title, draft.text) or _no_story(found, metadata, dated=bool(draft.published))
+    refusal = (
+        _wall(draft.title, draft.text) or _teaser(found) or _no_story(found, metadata, dated=bool(draft.published))
+    )
     if refusal and draft.kind == "video" and draft.title and draft.published:
         draft.text = metadata.description
     elif refusal:
@@ -60,9 +66,13 @@ def _wall(title: str, text: str) -> str | None:
         if first := pattern.search(text) or pattern.match(title):
             story = text[: max(text.rfind("\n", 0, first.start()), 0)]
             rest = [paragraph for paragraph in text.split("\n\n") if not pattern.search(paragraph)]
-            if len(story) < 500 and sum(map(len, rest)) < 700:
+            if len(story) < LONGEST_TEASER and sum(map(len, rest)) < 700:
                 return reason
     return None
+
+
+def _teaser(found: Body) -> str | None:
+    return _PAYWALL if len(found.text) < LONGEST_TEASER and _WALL_PATTERNS[_PAYWALL].search(found.pleas) else None
 
 
 def _no_story(found: Body, metadata: Metadata, *, dated: bool) -> str | None:

@@ -12,7 +12,7 @@ _SLUG_OR_NUMBER = re.compile(r"[^\W_]+([-_][^\W_]+){3}|\d{4}|[?&](p|id)=\d|/(?=[
 _NOT_NEWS = re.compile(
     r"/(tags?|topics?|authors?|profiles?|page|search|login|signin|register|account|subscribe|newsletters?|shop|help"
     r"|about(-us)?|contact(-us)?|privacy[\w-]*|terms[\w-]*|cookies?[\w-]*)(/|$|\?|\.)"
-    r"|[?&]page=|\.(jpe?g|png|gif|webp|svg|pdf|mp[34]|zip|css|js)($|\?)",
+    r"|[?&](page|share|replytocom)=|\.(jpe?g|png|gif|webp|svg|pdf|mp[34]|zip|css|js)($|\?)",
     re.IGNORECASE,
 )
 _BOXES = ", ".join(
@@ -36,7 +36,7 @@ def read(content: bytes, url: str, content_type: str) -> Listing:
             (address, text)
             for address, text in found
             if addresses.site(address) == addresses.site(url)
-            and addresses.segments(address) + address.split("?")[1:]
+            and not addresses.is_home_page(address)
             and addresses.key(address) != addresses.key(url)
             and not _NOT_NEWS.search(address.removeprefix(addresses.origin(address)))
         ]

@@ -27,8 +27,10 @@ def read_xml(content: bytes, url: str) -> Listing:
         if entry := _entry(node, url):
             (listing.entries if node.tag.endswith("url") else listing.children).append(entry)
         node.clear()
-    for child in listing.children:
-        child.published = child.published or _end_of_period_named(child.url)
+    periods = [_end_of_period_named(child.url) for child in listing.children]
+    if periods.count(None) <= max(len(periods) / 2, 20):  # or the few that look like years are serial numbers
+        for child, period in zip(listing.children, periods, strict=True):
+            child.published = child.published or period
     return listing
 
 

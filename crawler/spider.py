@@ -44,6 +44,7 @@ class NewsSpider(scrapy.Spider):
         self._lanes: Counter[str] = Counter()
         self._turns: Counter[int] = Counter()
         self._polling, self._fetching = asyncio.Semaphore(AT_ONCE), asyncio.Semaphore(AT_ONCE)
+        self._polling_host: dict[str, asyncio.Semaphore] = defaultdict(lambda: asyncio.Semaphore(AT_ONCE_WITHOUT_DELAY))
         self.failure: Exception | None = None
 
     async def start(self) -> AsyncIterator[Any]:
@@ -62,7 +63,7 @@ class NewsSpider(scrapy.Spider):
         yield
 
     async def _poll(self, source: Source) -> None:
-        async with self._polling:
+        async with self._polling_host[addresses.host(source.url)], self._polling:
             poll = await Discovery(source, self._fetcher, self._pool, self._options).poll()
             self._outcomes.append(poll)
             self._hand_over()
@@ -88,13 +89,15 @@ class NewsSpider(scrapy.Spider):
     async def _fetch(self, link: Link) -> Fetch:
         try:
             reply = await self._fetcher.get(link.url, self._options.max_page_bytes)
+            if addresses.is_home_page(reply.url):
+                raise FetchError("The address leads to the site's home page")
             draft = await asyncio.wrap_future(
                 self._pool.submit(read_article, reply.content, reply.url, reply.content_type)
             )
         except FetchError as error:
             return Fetch(link=link.id, reason=error.reason, passing=error.passing)
         except PostponedError as postponed:
-            return Fetch(link=link.id, reason=str(postponed), postponed_to=postponed.until)
+            return Fetch(link=link.id, reason=str(postponed), postponed_to=postponed.until, led_to=postponed.led_to)
         return Fetch(link=link.id, draft=draft)
 
     def _report(self, outcome: Outcome) -> None:

@@ -13,6 +13,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import IO, Any, cast
 
+from urllib3 import HTTPResponse
+from urllib3.exceptions import DecodeError
 from warcio.archiveiterator import WARCIterator
 from warcio.exceptions import ArchiveLoadFailed
 
@@ -48,6 +50,12 @@ class _Page:
     content: bytes = b""
     content_type: str = ""
     captured: datetime | None = None
+
+
+def is_archive(path: Path) -> bool:
+    with path.open("rb") as file:
+        opening = file.read(2**20)
+    return opening.startswith(_GZIP) or _PLAIN in opening
 
 
 def read(path: Path, offset: int, max_bytes: int, pool: Pool) -> Iterator[Chunk]:
@@ -114,8 +122,14 @@ def _page(record: Any, max_bytes: int) -> _Page | None:
         return None
     if "html" not in (content_type := http.get_header("Content-Type", "text/html")).lower():
         return None
+    encoding = {"Content-Encoding": http.get_header("Content-Encoding", "")}
+    if is_left_to_urllib3 := encoding["Content-Encoding"].lower() in ("br", "zstd"):  # warcio reads only the gzips
+        http.remove_header("Content-Encoding")
     with redirect_stderr(io.StringIO()):
         content = record.content_stream().read(max_bytes + 1)
+    with suppress(DecodeError):  # an archiver may have unpacked it and left the header
+        if is_left_to_urllib3:
+            content = HTTPResponse(io.BytesIO(content), encoding, preload_content=False).read(max_bytes + 1)
     return _Page(0, url, content, content_type, dates.parse(record.rec_headers.get_header("WARC-Date")))
 
 

@@ -7,6 +7,7 @@ from crawler import addresses, warc
 from crawler.pages import SECONDS_PER_PAGE
 from crawler.pool import Pool
 from sportsdesk.desk import Desk
+from sportsdesk.errors import UserError
 from sportsdesk.importing import Importer
 from sportsdesk.ingest import Arrival
 from sportsdesk.sections import Sections
@@ -20,6 +21,8 @@ class Backfill:
         self.max_bytes = desk.settings.crawl.max_page_bytes
 
     def run(self, paths: list[Path]) -> None:
+        if strange := next((path for path in paths if not warc.is_archive(path)), None):
+            raise UserError(f"{strange} is not a web archive, whatever its name; download it again.")
         self._importer.tally["resumed"] += sum(bool(self.offset(path)) for path in paths)
         if self._desk.settings.workers.redis_url:
             from sportsdesk.remote import coordinator
@@ -47,6 +50,7 @@ class Backfill:
         return Arrival(
             draft=replace(draft, publisher=addresses.site(url), published=draft.published or capture.captured),
             estimated=not draft.published,
+            captured=True,
             label=("section", named) if any(not name.endswith("?") for name in named) else None,
         )
 

@@ -29,18 +29,18 @@ def plan(desk: Desk, db: Database, *, everything: bool) -> Plan:
     now, most = time.time(), desk.settings.crawl.max_pages_per_source
     when = None if everything else now
     interval = 60 * desk.settings.crawl.interval_minutes
-    soon = EARLY * interval
-    polls = [source for source in sources.every(db) if not source.paused] if everything else sources.due(db, now, soon)
     waiting = links.sources_waiting(db, when)
-    if not everything:
-        polls, waiting = polls[:SOURCES_PER_SLICE], waiting[:SOURCES_PER_SLICE]
-    return Plan(
-        sources=polls,
-        links=[link for source in waiting for link in links.waiting(db, source, when, most)],
-        pauses=hosts.pauses(db, now),
-        robots=hosts.robots(db, now, 0 if everything else ROBOTS_INTERVALS * interval),
-        seconds=None if everything else SLICE_SECONDS,
-    )
+    if everything:
+        polls = [source for source in sources.every(db) if not source.paused]
+    else:
+        polls, waiting = sources.due(db, now, EARLY * interval)[:SOURCES_PER_SLICE], waiting[:SOURCES_PER_SLICE]
+    pages = [link for source in waiting for link in links.waiting(db, source, when, most)]
+    robots = hosts.robots(db, now, 0 if everything else ROBOTS_INTERVALS * interval)
+    if everything:  # a slow host allows one request a crawl, which must not always go to its feed
+        slow = {kept.origin for kept in robots} & {addresses.origin(link.url) for link in pages if not link.attempts}
+        polls = [source for source in polls if addresses.origin(source.url) not in slow]
+    seconds = None if everything else SLICE_SECONDS
+    return Plan(sources=polls, links=pages, pauses=hosts.pauses(db, now), robots=robots, seconds=seconds)
 
 
 class Recorder:
@@ -115,7 +115,7 @@ class Recorder:
         db = self._db
         for each, result in zip(prepared, stored, strict=True):
             link, url = links.get(db, each.arrival.link or 0), each.arrival.draft.url
-            if link and url and url != link.url and not links.with_key(db, addresses.key(url)):
+            if link and url and not links.with_key(db, addresses.key(url)):
                 facts = {"source": link.source, "found_on": link.url, "first_seen": time.time()}
                 links.add(
                     db, addresses.key(url), url=url, state="stored", reason="Stored", article=result.article, **facts
@@ -128,7 +128,8 @@ class Recorder:
         """Record a link's outcome, and return its article if that is now as good as it will soon get."""
         db, now = self._db, time.time()
         if fetch.postponed_to:
-            links.update(db, link.id, reason=fetch.reason, due=min(fetch.postponed_to, now + LONGEST_POSTPONEMENT))
+            due, url = min(fetch.postponed_to, now + LONGEST_POSTPONEMENT), addresses.web_address(fetch.led_to)
+            links.update(db, link.id, reason=fetch.reason, due=due, url=url or link.url)
             self.tally["waiting"] += 1
             return None
         wait = pacing.retry_in(link, now, self._settings) if fetch.passing else None

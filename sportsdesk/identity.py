@@ -28,13 +28,13 @@ def copies_of(db: Database, sketch: bytes | None) -> list[Copy]:
     return sorted(alike, key=lambda copy: (-copy.likeness, copy.article))
 
 
-def of_imported(db: Database, draft: Draft, copies: list[Copy]) -> tuple[str, Article | None]:
+def of_imported(db: Database, draft: Draft, copies: list[Copy], *, captured: bool) -> tuple[str, Article | None]:
     """The draft's key, and the stored article that it is, if any."""
     if not draft.url:
         return _by_content(db, "", draft)
     key = addresses.key(draft.url)
     known = _at(db, key)
-    if known and not _could_be(known, draft, copies):  # a file that gives one address to many texts
+    if known and not captured and not _could_be(known, draft, copies):  # a file that gives one address to many texts
         return _by_content(db, key, draft)
     return key, _twin(db, draft, draft.published, copies, known) or known
 
@@ -76,13 +76,14 @@ def _could_be(known: Article, draft: Draft, copies: list[Copy]) -> bool:
 def _twin(
     db: Database, draft: Draft, published: datetime | None, copies: list[Copy], known: Article | None
 ) -> Article | None:
-    """The same text on the same site, dated the same or named as canonical, is one article at a second address."""
+    """One text on one site is one article if the dates agree, or failing dates the headlines, or it is canonical."""
     if draft.kind == "summary" or (known and known.kind != "summary"):
         return None
     for copy in copies:
         twin = articles.get(db, copy.article) if copy.likeness >= SAME_TEXT else None
         if twin and twin.url and addresses.site(twin.url) == addresses.site(draft.url or ""):
-            same_time = not twin.estimated and published == twin.published_at
-            if same_time or (draft.canonical and _at(db, addresses.key(draft.canonical)) == twin):
+            undated = twin.estimated or not published
+            alike = bool(draft.title) and twin.title == draft.title if undated else published == twin.published_at
+            if alike or (draft.canonical and _at(db, addresses.key(draft.canonical)) == twin):
                 return twin
     return None

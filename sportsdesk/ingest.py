@@ -20,6 +20,7 @@ class Arrival:
     label: tuple[LabelOrigin, list[str]] | None = None
     imported_id: str | None = None
     estimated: bool = False  # its time is a guess that an export passed on
+    captured: bool = False  # it is a page from a web archive, so its address says which article it is
     new_headline: bool = False  # its feed has changed the headline
 
     def text(self) -> Text:
@@ -69,7 +70,7 @@ def _store(db: Database, prepared: Prepared, matcher: topics.Matcher) -> Stored:
     if arrival.link:
         key, old = identity.of_crawled(db, draft, copies, arrival.link)
     else:
-        key, old = identity.of_imported(db, draft, copies)
+        key, old = identity.of_imported(db, draft, copies, captured=arrival.captured)
     if not old:
         estimated = arrival.estimated or not draft.published
         new = articles.insert(db, key, draft, arrival.imported_id, estimated=estimated, crawled=bool(arrival.link))
@@ -105,7 +106,8 @@ def _merged(old: Draft, arrival: Arrival) -> Draft:
     """A page outranks its feed item. Apart from that, what is stored stays, unless its publisher has edited it."""
     new = arrival.draft
     published = dates.most_exact(old.published, None if arrival.estimated else new.published)
-    if new.kind != "summary" and (old.kind == "summary" or arrival.link):
+    has_grown = arrival.captured and len(new.text) > len(old.text)
+    if new.kind != "summary" and (old.kind == "summary" or arrival.link or has_grown):
         stated = {name: value for name in Draft.__dataclass_fields__ if (value := getattr(new, name))}
         tags = list(dict.fromkeys(old.tags + new.tags))
         when = dates.most_exact(new.published, published)

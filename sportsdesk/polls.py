@@ -1,6 +1,5 @@
 """Record what a source listed: its links, the headlines that can be shown at once, and its health."""
 
-import math
 import time
 
 from crawler import addresses, dates
@@ -54,6 +53,8 @@ class PollRecorder:
         outcome = poll.error if due > self._now + 1 else source.outcome
         polled = source.polled and min(source.polled, self._now)  # in case the clock has gone back
         sources.record(self._db, source.id, due=due, outcome=outcome, polled=polled)
+        if poll.moved_to:
+            sources.move(self._db, source.id, poll.moved_to)
         if poll.endpoints:  # a host with a very long delay allows one request a crawl, so start from these next time
             sources.record(self._db, source.id, endpoints=poll.endpoints, polls=1, failures=0, empty_polls=0)
 
@@ -114,29 +115,17 @@ class PollRecorder:
             return "It matches none of its source's include patterns"
         if excluding := next((pattern for pattern in source.exclude if addresses.matches(entry.url, pattern)), None):
             return f"It matches its source's exclude pattern {excluding}"
-        if (dates.timestamp(entry.published) if entry.published else math.inf) < self._settings.oldest_wanted(
-            self._now
-        ):
+        if entry.published and dates.timestamp(entry.published) < self._settings.oldest_wanted(self._now):
             return f"It is older than max_age_days ({self._settings.max_age_days:g})"
         return None
 
     def _under_old_address(self, entry: Entry, key: str) -> Link | None:
-        """An edited slug keeps its guid. Some feeds use a guid again, so one that is no serial number needs support."""
+        """An edited slug keeps its guid."""
         old = links.with_guid(self._db, self._source.id, entry.guid) if entry.guid else None
         article = articles.get(self._db, old.article) if old and old.article else None
-        if (
-            not (old and article)
-            or addresses.site(old.url) != addresses.site(entry.url)
-            or addresses.key(old.url) in self._listed
-        ):
+        if not (old and article) or addresses.key(old.url) in self._listed:
             return None
-        words, old_words = set(entry.title.lower().split()), set(article.title.lower().split())
-        same_time = (
-            entry.published
-            and dates.timestamp(entry.published) == old.published
-            and (entry.published.minute or entry.published.second)
-        )
-        if not (same_time or sum(map(str.isdigit, entry.guid or "")) > 4 or 2 * len(words & old_words) > len(words)):
+        if addresses.site(old.url) != addresses.site(entry.url) or not _is_same_item(entry, old, article.title):
             return None
         links.readdress(self._db, old, key, entry.url)
         self._moved.add(old.id)
@@ -182,3 +171,15 @@ class PollRecorder:
         )
         if poll.moved_to:
             sources.move(self._db, source.id, poll.moved_to)
+
+
+def _is_same_item(entry: Entry, old: Link, old_title: str) -> bool:
+    """Some feeds use a guid again, so one that is no serial number needs the time or the headline to bear it out."""
+    if sum(map(str.isdigit, entry.guid or "")) > 4:
+        return True
+    if entry.published and old.published:
+        apart = abs(dates.timestamp(entry.published) - old.published)
+        if apart >= 86400 or (not apart and (entry.published.minute or entry.published.second)):
+            return not apart
+    words = set(entry.title.lower().split())
+    return 2 * len(words & set(old_title.lower().split())) > len(words)

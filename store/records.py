@@ -193,6 +193,7 @@ class Fetch:
     reason: str = ""
     passing: bool = False  # worth another try later
     postponed_to: float | None = None  # the page was not asked for, and may be from this time
+    led_to: str | None = None  # where its redirects had got to by then
 
 
 @dataclass(slots=True, kw_only=True)

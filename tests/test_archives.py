@@ -2,6 +2,7 @@
 
 import gzip
 
+import brotli
 import pytest
 
 from tests.support.archives import records
@@ -58,3 +59,21 @@ def test_a_killed_import_resumes_where_it_stopped(desk):
     assert 0 < before < 2500
     assert desk.jobs("import") == ["interrupted", "done"]
     assert "already stored: 2" not in desk.sql("select message from jobs")[-1][0]
+
+
+def test_captures_of_a_growing_page_are_one_article_however_they_were_sent(desk):
+    texts = [story["text"] for story in about("golf")[:3]]
+    early, late = page("Live", texts[0], NOW), page("As it happened", "\n\n".join(texts[::-1]), NOW)
+    url = "http://127.0.0.1/live/final"
+    captures = [
+        *records([(url, early), (url, brotli.compress(late.encode()))], encoding="br"),
+        *records([(url, early)]),
+    ]
+    (desk.folder / "a.warc.gz").write_bytes(b"".join(captures))
+    assert "no articles" not in desk.run("import", "a.warc.gz")
+    assert [article["title"] for article in desk.export()] == ["As it happened"]
+
+
+def test_an_error_page_under_an_archives_name_is_refused(desk):
+    (desk.folder / "a.warc.gz").write_text("<html>Access denied</html>")
+    assert "not a web archive" in desk.refusal("import", "a.warc.gz")

@@ -212,3 +212,24 @@ def test_a_waiting_link_passes_to_another_source_that_lists_it(desk, site):
     site["/a"] = whole
     desk.run("crawl")
     assert [article["kind"] for article in desk.export()] == ["article"]
+
+
+def test_the_parts_of_a_large_index_are_read_by_turns(desk, site):
+    for team in range(30):
+        site[f"/{team}.xml"] = sitemap([{"link": f"{site.url}/news/{team}"}])
+    site["/index.xml"] = sitemap([{"link": f"{site.url}/{team}.xml"} for team in range(30)], index=True)
+    desk.follow(f"{site.url}/index.xml")
+    desk.run("crawl")
+    desk.run("crawl")
+    assert len(site.visited("/news/")) == 30
+
+
+def test_a_section_named_by_its_query_takes_its_own_feed(desk, site):
+    feeds = "".join(
+        f'<link rel="alternate" type="application/rss+xml" href="/?feed=rss2{only}">' for only in ("", "&amp;cat=5")
+    )
+    site["/?cat=5"] = f'<html><head>{feeds}</head><body><a href="/?p=1">A</a><a href="/?p=1&share=x">B</a></body>'
+    site["/?feed=rss2&cat=5"] = rss([site.publish("/?p=1", about("golf")[0])])
+    desk.follow(f"{site.url}/?cat=5")
+    desk.run("crawl")
+    assert site.visited("?") == ["/?cat=5", "/?feed=rss2&cat=5", "/?p=1"]

@@ -147,3 +147,31 @@ def test_changing_a_sources_sport_withdraws_what_it_said(desk, site):
     why = desk.run("why", item["link"])
     assert all(part in why for part in ("was found on", "says cricket", "The model says tennis"))
     assert "No source has listed" in desk.run("why", f"{site.url}/unheard-of")
+
+
+def test_items_that_lead_to_the_home_page_keep_their_headlines(desk, site):
+    stories = about("golf")[:3]
+    site["/"], site["*"] = page("Welcome", about("tennis")[0]["text"]), redirect("/")
+    site["/feed"] = rss([{"link": f"{site.url}/{n}", "title": story["title"]} for n, story in enumerate(stories)])
+    desk.follow(f"{site.url}/feed")
+    desk.run("crawl")
+    assert [(a["title"], a["kind"]) for a in desk.export()] == [(story["title"], "summary") for story in stories]
+
+
+def test_a_guid_that_is_used_again_days_later_is_another_article(desk, site):
+    desk.follow(f"{site.url}/feed")
+    for story, rival, hours_ago in zip(about("golf"), ("Town", "City"), (72, 1), strict=False):
+        news = story | {"title": f"Team news: Rovers against {rival}"}
+        site["/feed"] = rss([site.publish(f"/{rival}", news, hours_ago, guid="0")])
+        desk.run("crawl")
+    assert [article["text"] for article in desk.export()] == [story["text"] for story in about("golf")[:2]]
+
+
+def test_an_undated_light_version_and_its_page_are_one_article(desk, site):
+    story = about("golf")[0]
+    site["/a/amp"] = page(**story)
+    desk.follow(f"{site.url}/feed")
+    for item in ({"link": f"{site.url}/a/amp"}, site.publish("/a", story)):
+        site["/feed"] = rss([item])
+        desk.run("crawl")
+    assert [(a["url"], a["published_estimated"]) for a in desk.export()] == [(f"{site.url}/a", False)]

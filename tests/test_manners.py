@@ -57,21 +57,37 @@ def test_crawl_delay_holds_across_sources_and_crawls(desk, site):
     assert min(later.at - earlier.at for earlier, later in pairwise(site.visits)) >= 2
 
 
-def test_a_long_crawl_delay_is_kept_and_the_news_still_arrives(desk, site):
-    site["/robots.txt"], site["/feed"] = "User-agent: *\nCrawl-delay: 600", rss([site.publish("/a", TENNIS[0])])
-    desk.follow(f"{site.url}/feed")
-    desk.run("crawl")
-    for turn in ("/robots.txt", "/feed"):
+def test_a_long_crawl_delay_is_kept_and_the_news_still_arrives_through_redirects(desk, site):
+    site["/robots.txt"], site["/old"] = "User-agent: *\nCrawl-delay: 600", redirect("/feed", 301)
+    site["/feed"], site["/hop"] = rss([site.publish("/a", TENNIS[0], link=f"{site.url}/hop")]), redirect("/a")
+    desk.follow(f"{site.url}/old")
+    turns = ["/robots.txt", "/old", "/feed", "/hop", "/a"]
+    for count in range(1, len(turns) + 1):
         desk.run("crawl")
-        assert site.visited()[-1] == turn
+        assert site.visited() == turns[:count]
         desk.sql("update host_pauses set until = until - 600")
-        desk.run("crawl")
-    desk.sql("update host_pauses set until = until - 600")
-    desk.sql("update sources set due = due + 3600")
-    desk.sql("update links set due = 0")
-    with desk.running():
-        until(lambda: bodies(desk))
-    assert site.visited() == ["/robots.txt", "/feed", "/feed", "/a"]
+    assert [(article["kind"], article["url"]) for article in desk.export()] == [("article", f"{site.url}/a")]
+
+
+def test_a_robots_txt_that_cannot_be_read_loses_no_page(desk, sites):
+    feed, pages = sites(), sites(host="127.0.0.2")
+    feed["/feed"], pages["/robots.txt"] = rss([pages.publish("/a", TENNIS[0])]), redirect("/robots.txt")
+    desk.follow(f"{feed.url}/feed")
+    desk.run("crawl")
+    assert "robots.txt could not be read" in desk.run("why", f"{pages.url}/a")
+    del pages["/robots.txt"]
+    desk.run("crawl")
+    assert len(bodies(desk)) == 1
+
+
+def test_a_host_with_many_feeds_holds_up_no_other(desk, sites):
+    busy, other = sites(), sites(host="127.0.0.2")
+    other["/feed"] = rss([])
+    busy["*"] = lambda _: until(lambda: other.visits) and rss([])
+    for number in range(70):
+        desk.follow(f"{busy.url}/{number}")
+    desk.follow(f"{other.url}/feed")
+    assert "Sources read: 71" in desk.run("crawl")
 
 
 def test_scheduled_crawls_share_a_robots_txt_for_a_while(desk, site):

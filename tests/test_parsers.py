@@ -179,3 +179,41 @@ def test_a_plain_page_keeps_its_headline_its_times_in_prose_and_its_short_story(
 def test_an_error_notice_is_no_article():
     with pytest.raises(FetchError, match="error notice"):
         read_article(page("Sorry", "This content is not available in your region. " * 4).encode(), URL)
+
+
+@pytest.mark.parametrize("name", ["elementor-widget", "subscriber-only", "commentary-item"])
+def test_a_story_in_blocks_with_names_like_furniture_is_whole(name):
+    parts = [part for story in about("cricket")[:4] for part in story["text"].split("\n\n")]
+    blocks = [f'<div class="{name}"><p>{part}</p></div>' for part in parts]
+    blocks.insert(2, "<figure><table><tr><td>Wexcombe</td><td>214</td></tr></table></figure>")
+    text = read_article(page("Title", "@", NOW).replace("<p>@</p>", "".join(blocks)).encode(), URL).text
+    assert all(part in text for part in (*parts, "214"))
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "He scored late to keep Reading in the play-off places.",
+        "The floodlights at the ground are undergoing maintenance.",
+        "Supporters can log in to RoversTV to access live commentary.",
+    ],
+)
+def test_a_short_report_with_the_words_of_a_wall_is_an_article(sentence):
+    text = f"{sentence}\n\n{STORY['text'][:200]}."
+    assert read_article(page("Title", text, NOW).encode(), URL).text == text
+
+
+def test_a_teaser_above_a_subscription_box_is_a_paywall():
+    box = '<div class="subscribe-box">Subscribe to read on.</div></article>'
+    with pytest.raises(FetchError, match="paywall"):
+        read_article(page("Title", STORY["text"][:300], NOW).replace("</article>", box).encode(), URL)
+
+
+def test_a_byte_order_mark_outranks_the_header():
+    content = page("Mbappé", STORY["text"]).encode("utf-8-sig")
+    assert read_article(content, URL, "text/html; charset=ISO-8859-1").title == "Mbappé"
+
+
+def test_eastern_time_follows_the_season():
+    offsets = [dates.parse(f"4 {month} 2025 19:30 ET").isoformat()[-6:] for month in ("Jan", "Jul")]
+    assert offsets == ["-05:00", "-04:00"]

@@ -63,7 +63,7 @@ def test_german_headlines(desk):
     desk.set(classify={"language": "german"})
     desk.run("import", TEXT / "german-headlines.jsonl.gz")
     report = json.loads(desk.run("retrain", "--json"))
-    assert report["f1"] >= 0.69
+    assert report["f1"] >= 0.7
 
 
 def test_real_feeds_and_sitemaps_give_their_items():

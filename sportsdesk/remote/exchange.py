@@ -29,8 +29,8 @@ def observe(connection: redis.Redis, db: Database) -> tuple[str | None, int]:
         found = zip(names, connection.mget(names) if names else [], strict=True)
         workers = [{"name": _text(name).rpartition(":")[2], "state": _text(doing)} for name, doing in found if doing]
         problem = None if workers else NO_WORKERS
-    except redis.RedisError:
-        workers, problem = [], AWAY
+    except redis.RedisError as error:
+        workers, problem = [], protocol.WRONG_PASSWORD if isinstance(error, redis.AuthenticationError) else AWAY
     seen, before = {"problem": problem, "workers": workers}, json.loads(state.get(db, "workers") or "{}")
     if seen != before:
         state.put(db, "workers", json.dumps(seen))

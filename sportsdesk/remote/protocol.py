@@ -16,6 +16,8 @@ from store.records import Fetch, HostPause, Plan, Poll, Robots
 QUEUE = "sportsdesk"
 TASK = "sportsdesk.remote.worker.work"
 
+WRONG_PASSWORD = "Redis refuses the login; check the password in redis_url."
+
 BEAT_SECONDS = 1
 LEASE_SECONDS = 6  # a batch whose worker has been silent for so long is handed out again
 COORDINATOR_SECONDS = 90

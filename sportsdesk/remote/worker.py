@@ -71,22 +71,18 @@ def serve(url: str) -> None:
 
 
 def _show_presence(connection: redis.Redis, name: str, current: list[OurWorker]) -> None:
-    was_connected = None
+    said = None
     while True:
         try:
-            connection.set(
-                key("worker", name), "busy" if current and current[0].horse_pid else "idle", ex=LEASE_SECONDS
-            )
-            connected = True
+            doing = "busy" if current and current[0].horse_pid else "idle"
+            connection.set(key("worker", name), doing, ex=LEASE_SECONDS)
+            news = "is ready for batches."
+        except redis.AuthenticationError:
+            news = f"is waiting. {protocol.WRONG_PASSWORD}"
         except redis.RedisError:
-            connected = False
-        if connected != was_connected:
-            log.info(
-                "Worker %s %s.",
-                name,
-                "is ready for batches" if connected else "cannot reach Redis, and is waiting for it",
-            )
-        was_connected = connected
+            news = "cannot reach Redis, and is waiting for it."
+        if news != said:
+            log.info("Worker %s %s", name, said := news)
         time.sleep(BEAT_SECONDS)
 
 

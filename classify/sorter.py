@@ -14,6 +14,7 @@ from classify.settings import ClassifySettings
 from classify.terms import NO_TERM
 from classify.words import Passages, Reader
 
+OPENING, CERTAIN = 1000, 0.995  # characters, and the confidence in them at which the rest is left unread
 REMEMBERED_CHUNKS = 200_000  # about 50 MB
 
 
@@ -27,13 +28,14 @@ class Sorter:
     def __init__(self, lexicon: Lexicon, model: Model | None, settings: ClassifySettings) -> None:
         self._lexicon, self._model, self._unsure_below = lexicon, model, settings.unsure_below
         self._language = model.language if model else settings.language
+        self._certain = max(CERTAIN, settings.unsure_below)
         self._reader = Reader()
         self._lock = threading.Lock()
 
     def sort(self, texts: Sequence[tuple[str, str]]) -> list[Answer]:
         """Sort (title, text) pairs."""
         with self._lock:
-            guesses = self.guess(self._read(texts))
+            guesses = self._skim(texts)
         answers = []
         for (title, text), (sport, confidence) in zip(texts, guesses, strict=True):
             foreign = sport is not None and languages.is_foreign(title, text, self._language)
@@ -70,6 +72,16 @@ class Sorter:
         return [
             (word, round(float(weight / weights.total()), 3)) for word, weight in weights.most_common(most) if weight
         ]
+
+    def _skim(self, texts: Sequence[tuple[str, str]]) -> list[tuple[str | None, float]]:
+        """A model is all but certain of most articles by their opening. The vocabulary alone seldom is."""
+        if not self._model:
+            return self.guess(self._read(texts))
+        guesses = self.guess(self._read([(title, text[:OPENING]) for title, text in texts]))
+        doubtful = [n for n, (_, text) in enumerate(texts) if len(text) > OPENING and guesses[n][1] < self._certain]
+        for number, guess in zip(doubtful, self.guess(self._read([texts[n] for n in doubtful])), strict=True):
+            guesses[number] = guess
+        return guesses
 
     def _learned_words(self, passage: Passages, sport: str) -> dict[str, float]:
         model = self._model

@@ -178,4 +178,6 @@ class Training:
         self._tell(f"Refitting {chosen.name} on all {len(self._corpus):,} articles")
         model = self._bench.fit(np.arange(len(self._corpus)), parameters).model(chosen.name)
         model.vocabulary_weight, model.sharpness = chosen.blend.vocabulary_weight, chosen.blend.sharpness
+        matrix, offset = model.layers[-1]
+        model.layers[-1] = matrix, (offset + chosen.blend.lean * self._bench.log_sizes).astype(np.float32)
         return model

@@ -1,7 +1,7 @@
 """What the models answer for articles that they were not fitted on."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -18,6 +18,8 @@ CORRECTION_TRUST = 3
 DISPUTED_TRUST = 0.1
 SHARPNESS = 2.6  # where validation says little
 SHARPNESS_PRIOR = 10  # the squared log of a departure from it costs as much as this many nats
+LEANS = (0.05, 0.1, 0.15, 0.2)
+WORTH_LEANING, ENOUGH_TO_LEAN = 0.015, 200  # in macro F1, and in articles for choosing
 
 
 class Bench:
@@ -27,6 +29,7 @@ class Bench:
         self.corpus, self.lexicon = corpus, lexicon
         self.renumber = np.array([lexicon.classes.index(sport) for sport in corpus.classes])
         self.truth = self.renumber[corpus.labels]
+        self.log_sizes = np.log(np.bincount(corpus.labels) / len(corpus))
         views = corpus.passages, corpus.headlines
         self.evidence = np.stack([lexicon.evidence(view)[0] for view in views])
         self.lengths = np.stack([view.lengths for view in views])
@@ -48,6 +51,7 @@ class Bench:
 class Blend:
     vocabulary_weight: float
     sharpness: float = SHARPNESS
+    lean: float = 0  # towards the larger classes: this times the log of a class's size is added to its margin
 
 
 class Trial:
@@ -73,12 +77,13 @@ class Trial:
             for weight in (usual, usual / 2, usual / 4, 0)
         }
         weight = next(weight for weight, count in errors.items() if count <= 1.5 * min(errors.values()) + 3)
+        blend = self._leaning(rows, Blend(weight))
 
         def surprise(sharpness: float) -> float:
-            right = self._both_views(rows, Blend(weight, sharpness))[np.arange(len(truth)), truth]
+            right = self._both_views(rows, replace(blend, sharpness=sharpness))[np.arange(len(truth)), truth]
             return float(-np.log(right + 1e-3).sum() + SHARPNESS_PRIOR * np.log(sharpness / SHARPNESS) ** 2)
 
-        self.blend = Blend(weight, float(min(SHARPNESS * 2.0 ** np.linspace(-3, 2, 26), key=surprise)))
+        self.blend = replace(blend, sharpness=float(min(SHARPNESS * 2.0 ** np.linspace(-3, 2, 26), key=surprise)))
 
     def answers(self, rows: Flags, *, headlines: bool = False) -> Integers:
         answers: Integers = self._shares(int(headlines), rows, self.blend).argmax(axis=1)
@@ -90,14 +95,24 @@ class Trial:
 
     def merit(self, rows: Flags) -> float:
         """Macro F1 on articles and on headlines, equally, since every feed item is first sorted by its headline."""
-        truth = self._bench.truth[rows]
-        return float(np.mean([scoring.macro_f1(truth, self.answers(rows, headlines=view)) for view in (False, True)]))
+        return self._merit_of(rows, self.blend)
+
+    def _merit_of(self, rows: Flags, blend: Blend) -> float:
+        answers = (self._shares(view, rows, blend).argmax(axis=1) for view in (0, 1))
+        return sum(scoring.macro_f1(self._bench.truth[rows], each) for each in answers) / 2
+
+    def _leaning(self, rows: Flags, even: Blend) -> Blend:
+        """Even odds carry over best to publishers with another mix of sports, so they go only for a clear gain."""
+        best = max((replace(even, lean=lean) for lean in LEANS), key=lambda blend: self._merit_of(rows, blend))
+        gain = self._merit_of(rows, best) - self._merit_of(rows, even)
+        return best if gain >= WORTH_LEANING and rows.sum() >= ENOUGH_TO_LEAN else even
 
     def _both_views(self, rows: Flags, blend: Blend) -> Floats:
         return np.concatenate([self._shares(view, rows, blend) for view in (0, 1)])
 
     def _shares(self, view: int, rows: Flags, blend: Blend) -> Floats:
-        bench, margins, evidence = self._bench, self._margins[view, rows], self._bench.evidence[view, rows]
+        bench, evidence = self._bench, self._bench.evidence[view, rows]
+        margins = self._margins[view, rows] + blend.lean * bench.log_sizes
         sharpness = blending.for_lengths(blend.sharpness, bench.lengths[view, rows])
         classes, weight = bench.corpus.classes, blend.vocabulary_weight
         return blending.blend(bench.lexicon, evidence, classes, margins, weight, sharpness)

@@ -15,7 +15,7 @@ from classify.terms import NO_TERM
 from classify.words import Passages, Reader
 
 OPENING, CERTAIN = 1000, 0.995  # characters, and the confidence in them at which the rest is left unread
-REMEMBERED_CHUNKS = 200_000  # about 50 MB
+FEWEST_CHUNKS, CHUNKS_PER_TEXT, MOST_CHUNKS = 30_000, 400, 200_000  # the most take about 50 MB
 
 
 class Answer(NamedTuple):
@@ -35,6 +35,7 @@ class Sorter:
     def sort(self, texts: Sequence[tuple[str, str]]) -> list[Answer]:
         """Sort (title, text) pairs."""
         with self._lock:
+            self._forget_if_full(len(texts))
             guesses = self._skim(texts)
         answers = []
         for (title, text), (sport, confidence) in zip(texts, guesses, strict=True):
@@ -60,7 +61,8 @@ class Sorter:
         if sport is None or sport not in self._lexicon.classes:
             return []
         with self._lock:
-            passage = self._read([(title, text)])
+            self._forget_if_full(1)
+            passage = self._reader.read([(title, text)])
             listed, learned = self._lexicon.terms_for(passage, sport), self._learned_words(passage, sport)
         # The vocabulary enters a score as a logarithm; share that among its terms.
         total = sum(listed.values())
@@ -76,10 +78,10 @@ class Sorter:
     def _skim(self, texts: Sequence[tuple[str, str]]) -> list[tuple[str | None, float]]:
         """A model is all but certain of most articles by their opening. The vocabulary alone seldom is."""
         if not self._model:
-            return self.guess(self._read(texts))
-        guesses = self.guess(self._read([(title, text[:OPENING]) for title, text in texts]))
+            return self.guess(self._reader.read(texts))
+        guesses = self.guess(self._reader.read([(title, text[:OPENING]) for title, text in texts]))
         doubtful = [n for n, (_, text) in enumerate(texts) if len(text) > OPENING and guesses[n][1] < self._certain]
-        for number, guess in zip(doubtful, self.guess(self._read([texts[n] for n in doubtful])), strict=True):
+        for number, guess in zip(doubtful, self.guess(self._reader.read([texts[n] for n in doubtful])), strict=True):
             guesses[number] = guess
         return guesses
 
@@ -93,7 +95,7 @@ class Sorter:
         commonest = {model.counter.column(word): word for word, _ in reversed(met.most_common())}
         return {word: influence[term] for term, word in commonest.items() if term != NO_TERM and influence[term] > 0}
 
-    def _read(self, texts: Sequence[tuple[str, str]]) -> Passages:
-        if len(self._reader) > REMEMBERED_CHUNKS:
+    def _forget_if_full(self, texts: int) -> None:
+        """Remembering words pays in large batches. A crawl's small ones should keep its memory level instead."""
+        if len(self._reader) > min(max(CHUNKS_PER_TEXT * texts, FEWEST_CHUNKS), MOST_CHUNKS):
             self._reader = Reader()
-        return self._reader.read(texts)

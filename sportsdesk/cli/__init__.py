@@ -1,5 +1,7 @@
 """The `sportsdesk` command. Heavy libraries are imported only by the commands that use them."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -40,6 +42,7 @@ def main(context: click.Context, settings: Path | None, data: Path | None) -> No
             stream.reconfigure(encoding="utf-8", errors="replace")
     # Idle BLAS threads spin by default, which takes a core from the work between two matrix products.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "8")
+    atexit.register(gc.freeze)  # collecting every module's objects on the way out is a tenth of a short command
     logs.to_standard_error(timed=context.invoked_subcommand in ("run", "demo", "worker"))
     context.obj = Place(settings, data or platformdirs.user_data_path("sportsdesk", appauthor=False))
 

@@ -14,7 +14,8 @@ from classify.settings import ClassifySettings
 from classify.terms import NO_TERM
 from classify.words import Passages, Reader
 
-OPENING, CERTAIN = 1000, 0.995  # characters, and the confidence in them at which the rest is left unread
+OPENING, SAMPLE = 600, 1100  # characters
+CERTAIN = 0.995  # the confidence in a sample at which the rest is left unread
 FEWEST_CHUNKS, CHUNKS_PER_TEXT, MOST_CHUNKS = 30_000, 400, 200_000  # the most take about 50 MB
 
 
@@ -76,11 +77,11 @@ class Sorter:
         ]
 
     def _skim(self, texts: Sequence[tuple[str, str]]) -> list[tuple[str | None, float]]:
-        """A model is all but certain of most articles by their opening. The vocabulary alone seldom is."""
+        """A model is all but certain of most articles by a sample. The vocabulary alone seldom is."""
         if not self._model:
             return self.guess(self._reader.read(texts))
-        guesses = self.guess(self._reader.read([(title, text[:OPENING]) for title, text in texts]))
-        doubtful = [n for n, (_, text) in enumerate(texts) if len(text) > OPENING and guesses[n][1] < self._certain]
+        guesses = self.guess(self._reader.read([(title, _sample(text)) for title, text in texts]))
+        doubtful = [n for n, (_, text) in enumerate(texts) if len(text) > SAMPLE and guesses[n][1] < self._certain]
         for number, guess in zip(doubtful, self.guess(self._reader.read([texts[n] for n in doubtful])), strict=True):
             guesses[number] = guess
         return guesses
@@ -99,3 +100,11 @@ class Sorter:
         """Remembering words pays in large batches. A crawl's small ones should keep its memory level instead."""
         if len(self._reader) > min(max(CHUNKS_PER_TEXT * texts, FEWEST_CHUNKS), MOST_CHUNKS):
             self._reader = Reader()
+
+
+def _sample(text: str) -> str:
+    """The opening, and a stretch from the middle in case the text goes on to another sport."""
+    if len(text) <= SAMPLE:
+        return text
+    middle = (min(len(text), words.LONGEST_TEXT) + 2 * OPENING - SAMPLE) // 2
+    return f"{text[:OPENING].rpartition(' ')[0]}\n{text[middle : middle + SAMPLE - OPENING].partition(' ')[2]}"

@@ -27,7 +27,7 @@ _FURNITURE_NAMES = (
 _FURNITURE = "[hidden], [aria-hidden=true], [role=banner], " + ", ".join(
     f"[class*={name} i], [id*={name} i]" for name in _FURNITURE_NAMES
 )
-_NOT_FURNITURE = re.compile(r"commentary|subscriber|(elementor|so)-widget")  # the last are page builders' blocks
+_NOT_FURNITURE = re.compile(r"commentary|subscribers?[-_]?(only|content)|(elementor|so)-widget")  # page builders
 _LINKED_HEADING = ":is(h2, h3, h4):has(a[href]:not([href^='#']))"
 _TEASER = f"{_LINKED_HEADING}, a[href] :is(h2, h3, h4)"
 _PLEAS = ":is(article, main) :is([class*=subscribe i], [class*=paywall i])"
@@ -55,7 +55,7 @@ def extract(body: Element) -> Body:
     wrappers: set[Node] = set(heading.ancestors) if heading else set()
     body.strip_tags("p time, figure:has(table)").remove(_NEVER_TEXT)
     teasers, blurbs = len(body.select(_TEASER)), _length(body, f"{_LINKED_HEADING} + p")
-    pleas = " ".join(box.text for box in body.select(_PLEAS)[:5])
+    pleas = " ".join(box.text for box in body.select(_PLEAS)[:5] if "newsletter" not in box.text.lower())
     _strip_furniture(body, wrappers)
     html, densest = body.serialize(), body.main_content()
     text = narrow = _plain_text(densest.serialize(), main_content=False) if densest else ""

@@ -48,16 +48,16 @@ class Discovery:
     def _put_off(self, postponed: PostponedError) -> Poll:
         poll = Poll(source=self._source.id, error=str(postponed), postponed_to=postponed.until, endpoints=self._unread)
         if led_to := addresses.web_address(postponed.led_to):
-            if postponed.for_good and not self._unread and not addresses.is_home_page(led_to):
-                poll.moved_to = led_to
-            elif self._unread or self._source.kind != "page":
-                poll.endpoints = {led_to: next(iter(self._unread.values()), "")}
+            if self._unread:
+                poll.endpoints = {led_to: next(iter(self._unread.values()))}
+            elif len(self._read_already) == 1:
+                poll.led_to = led_to
         return poll
 
     async def _entries(self) -> list[Entry]:
         if self._source.endpoints and not self._afresh:
             return await self._from_endpoints(self._source.endpoints)
-        url, listing = await self._read(self._source.url)
+        url, listing = await self._read(self._source.led_to or self._source.url)
         if not listing:
             return []
         if listing.kind == "page" and self._source.kind in ("feed", "sitemap"):
@@ -203,7 +203,7 @@ def _newest_first(entries: list[Entry]) -> list[Entry]:
 
 def _in_turn(parts: list[str], polls: int) -> list[str]:
     """The first parts of a large index are read in every poll, and the next ones by turns."""
-    always = MAX_DOCUMENTS // 2
+    always = MAX_DOCUMENTS // 3
     rest = parts[always:MAX_PARTS]
     start = polls * always % len(rest) if rest else 0
     return parts[:always] + rest[start:] + rest[:start]

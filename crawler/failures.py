@@ -31,9 +31,9 @@ class FetchError(Exception):
 class PostponedError(Exception):
     """No request was made, and none may be before `until`. Redirects before it may have `led_to` another address."""
 
-    def __init__(self, reason: str, until: float, led_to: str | None = None, for_good: bool = False) -> None:
+    def __init__(self, reason: str, until: float, led_to: str | None = None) -> None:
         super().__init__(reason)
-        self.until, self.led_to, self.for_good = until, led_to, for_good
+        self.until, self.led_to = until, led_to
 
 
 def of_status(status: int) -> FetchError:

@@ -105,7 +105,7 @@ class Fetcher:
             except PostponedError as postponed:
                 # A slow host allows one hop a crawl, so the next crawl must start from here.
                 if statuses and obey_robots and postponed.until > time.time():
-                    raise PostponedError(str(postponed), postponed.until, url, statuses <= _PERMANENT) from None
+                    raise PostponedError(str(postponed), postponed.until, url) from None
                 raise
             if response.status not in _REDIRECTS or "Location" not in response.headers:
                 return response, bool(statuses) and statuses <= _PERMANENT

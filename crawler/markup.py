@@ -25,7 +25,7 @@ def paragraphs(text: str) -> str:
 def text_of(html: str) -> str:
     if "<" not in html and "&" not in html:
         return line(html)
-    return paragraphs(turbohtml.parse(html).remove("script, style, figure").to_text(turbohtml.PlainText(bullet="")))
+    return paragraphs(turbohtml.parse(html).remove("script, style, figcaption").to_text(turbohtml.PlainText(bullet="")))
 
 
 def attribute(element: turbohtml.Element, name: str) -> str:

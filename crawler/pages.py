@@ -16,7 +16,7 @@ LONGEST_WALL = 1500  # a text longer than this is an article, whatever it says a
 _PAYWALL = "The page is a paywall or a login wall"
 _WALLS = {
     _PAYWALL: (
-        r"(?<!can )(?<!may )(subscribe|sign (in|up)|log ?in|register)\b[^.!?]{0,40}"
+        r"(subscribe|(?<!can )(sign (in|up)|log ?in|register))\b[^.!?]{0,40}"
         r"\bto (keep reading|read|unlock|access|continue[.!\n])|to continue reading|to keep (?-i:reading)"
         r"|(article|story|content) is [^.]{0,30}(for|to) [^.]{0,15}(subscribers|members)"
         r"|subscribers only|already an? (subscriber|member)\?|reached your [^.]{0,30}limit|subscribe to continue"
@@ -29,7 +29,7 @@ _WALLS = {
     "The page is an error notice": (
         r"page (was )?not found|page [^.]{0,40}(not|n.t) (be found|exist|available)|error 404|404 error"
         r"|(not |un)available in your (region|country|location)"
-        r"|(^|\b(site|website|page|we are|we.re)\b[^.]{0,30})(down for|undergoing) maintenance"
+        r"|down for maintenance|(^|(site|page|servers?|service|systems?|\bwe)\b[^.]{0,30})undergoing maintenance"
     ),
     "The page is an empty shell that needs JavaScript": (
         r"(enable|turn on|requires?|needs?) javascript|javascript (is|must be) (disabled|required|enabled)"

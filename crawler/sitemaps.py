@@ -28,7 +28,7 @@ def read_xml(content: bytes, url: str) -> Listing:
             (listing.entries if node.tag.endswith("url") else listing.children).append(entry)
         node.clear()
     periods = [_end_of_period_named(child.url) for child in listing.children]
-    if periods.count(None) <= max(len(periods) / 2, 20):  # or the few that look like years are serial numbers
+    if periods.count(None) < 1000:  # or the few that look like years are serial numbers
         for child, period in zip(listing.children, periods, strict=True):
             child.published = child.published or period
     return listing

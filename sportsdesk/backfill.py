@@ -7,7 +7,6 @@ from crawler import addresses, warc
 from crawler.pages import SECONDS_PER_PAGE
 from crawler.pool import Pool
 from sportsdesk.desk import Desk
-from sportsdesk.errors import UserError
 from sportsdesk.importing import Importer
 from sportsdesk.ingest import Arrival
 from sportsdesk.sections import Sections
@@ -21,8 +20,9 @@ class Backfill:
         self.max_bytes = desk.settings.crawl.max_page_bytes
 
     def run(self, paths: list[Path]) -> None:
-        if strange := next((path for path in paths if not warc.is_archive(path)), None):
-            raise UserError(f"{strange} is not a web archive, whatever its name; download it again.")
+        for path in (strange := [path for path in paths if not warc.is_archive(path)]):
+            self._importer.report("left out", f"{path} is not a web archive, whatever its name; download it again.")
+        paths = [path for path in paths if path not in strange]
         self._importer.tally["resumed"] += sum(bool(self.offset(path)) for path in paths)
         if self._desk.settings.workers.redis_url:
             from sportsdesk.remote import coordinator

@@ -11,6 +11,7 @@ from store.database import Database
 from store.records import Article, Draft
 
 SAME_TEXT = 0.8
+OPENING = 100  # characters by which a page is known again after it has grown, as a live blog does
 
 
 @dataclass(slots=True)
@@ -28,13 +29,13 @@ def copies_of(db: Database, sketch: bytes | None) -> list[Copy]:
     return sorted(alike, key=lambda copy: (-copy.likeness, copy.article))
 
 
-def of_imported(db: Database, draft: Draft, copies: list[Copy], *, captured: bool) -> tuple[str, Article | None]:
+def of_imported(db: Database, draft: Draft, copies: list[Copy]) -> tuple[str, Article | None]:
     """The draft's key, and the stored article that it is, if any."""
     if not draft.url:
         return _by_content(db, "", draft)
     key = addresses.key(draft.url)
     known = _at(db, key)
-    if known and not captured and not _could_be(known, draft, copies):  # a file that gives one address to many texts
+    if known and not _could_be(db, known, draft, copies):  # a file that gives one address to many texts
         return _by_content(db, key, draft)
     return key, _twin(db, draft, draft.published, copies, known) or known
 
@@ -66,24 +67,29 @@ def _by_content(db: Database, address: str, draft: Draft) -> tuple[str, Article 
     return key, known
 
 
-def _could_be(known: Article, draft: Draft, copies: list[Copy]) -> bool:
+def _could_be(db: Database, known: Article, draft: Draft, copies: list[Copy]) -> bool:
     one_completes_the_other = (known.kind == "summary") != (draft.kind == "summary")
     if one_completes_the_other or any(copy.article == known.id for copy in copies):
         return True
-    return known.title == draft.title and (bool(draft.title) or known.excerpt[:100] in " ".join(draft.text.split()))
+    if draft.title and known.title == draft.title:
+        return True
+    shorter, longer = sorted((" ".join(text.split()) for text in (articles.text(db, known.id), draft.text)), key=len)
+    return shorter[:OPENING] in longer and (len(shorter) >= OPENING or known.title == draft.title)
 
 
 def _twin(
     db: Database, draft: Draft, published: datetime | None, copies: list[Copy], known: Article | None
 ) -> Article | None:
-    """One text on one site is one article if the dates agree, or failing dates the headlines, or it is canonical."""
+    """One text on one site is one article if the dates agree, or failing dates every word, or it is canonical."""
     if draft.kind == "summary" or (known and known.kind != "summary"):
         return None
     for copy in copies:
         twin = articles.get(db, copy.article) if copy.likeness >= SAME_TEXT else None
         if twin and twin.url and addresses.site(twin.url) == addresses.site(draft.url or ""):
-            undated = twin.estimated or not published
-            alike = bool(draft.title) and twin.title == draft.title if undated else published == twin.published_at
+            if twin.estimated or not published:
+                alike = (twin.title, articles.text(db, twin.id)) == (draft.title, draft.text)
+            else:
+                alike = published == twin.published_at
             if alike or (draft.canonical and _at(db, addresses.key(draft.canonical)) == twin):
                 return twin
     return None

@@ -60,7 +60,7 @@ class Importer:
             self.tally[stored.change] += 1
             if stored.conflict and (label := each.arrival.label):
                 outcome = "keeps the correction made here" if label[0] == "correction" else f"is now {label[1][0]}"
-                self._report("conflict", f"Article {stored.article} had another label, and {outcome}.")
+                self.report("conflict", f"Article {stored.article} had another label, and {outcome}.")
         self.tally.update(
             {"labelled": sum(bool(each.arrival.label) for each in kept), "not sport": len(prepared) - len(kept)}
         )
@@ -90,7 +90,7 @@ class Importer:
             title = normalize("NFC", " ".join(row.text_of("title").split()))
             text = normalize("NFC", row.text_of("text"))
             if row.fault or not (title or text):
-                self._report("left out", f"{row.where}: {row.fault or 'it has neither a title nor a text'}.")
+                self.report("left out", f"{row.where}: {row.fault or 'it has neither a title nor a text'}.")
                 continue
             url, kind = addresses.web_address(row.text_of("url")), row.fields.get("kind")
             draft = Draft(
@@ -133,10 +133,10 @@ class Importer:
             cause = "could be day first or month first; import again with --day-first or --month-first"
         else:
             cause = "is in the future" if when and when.year > 1970 else "is not a date; write it as 2025-03-31"
-        self._report("undated", f"{row.where}: {text[:40]!r} {cause}.")
+        self.report("undated", f"{row.where}: {text[:40]!r} {cause}.")
         return None
 
-    def _report(self, kind: str, message: str) -> None:
+    def report(self, kind: str, message: str) -> None:
         self.tally[kind] += 1
         if self.tally[kind] <= FAULTS_SHOWN:
             self._warn(message)

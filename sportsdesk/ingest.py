@@ -1,5 +1,6 @@
 """The one way in: every article, crawled or imported, passes through identity, labels, story, sorting and storing."""
 
+import time
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -8,7 +9,7 @@ from sportsdesk import identity, sketches
 from sportsdesk.serving import Serving, Text
 from store import articles, labels, links, stories, topics
 from store.database import Database
-from store.records import Draft, LabelOrigin
+from store.records import UNDATED, Draft, LabelOrigin
 
 Assessment = tuple[bytes | None, str, tuple[str | None, float, bool]]  # the last three fields of Prepared
 
@@ -20,7 +21,7 @@ class Arrival:
     label: tuple[LabelOrigin, list[str]] | None = None
     imported_id: str | None = None
     estimated: bool = False  # its time is a guess that an export passed on
-    captured: bool = False  # it is a page from a web archive, so its address says which article it is
+    captured: bool = False  # it is a page from a web archive, where a later capture may have more text
     new_headline: bool = False  # its feed has changed the headline
 
     def text(self) -> Text:
@@ -70,11 +71,9 @@ def _store(db: Database, prepared: Prepared, matcher: topics.Matcher) -> Stored:
     if arrival.link:
         key, old = identity.of_crawled(db, draft, copies, arrival.link)
     else:
-        key, old = identity.of_imported(db, draft, copies, captured=arrival.captured)
+        key, old = identity.of_imported(db, draft, copies)
     if not old:
-        estimated = arrival.estimated or not draft.published
-        new = articles.insert(db, key, draft, arrival.imported_id, estimated=estimated, crawled=bool(arrival.link))
-        stored = Stored(new, "added")
+        stored = Stored(_insert(db, key, arrival), "added")
     elif (draft := _merged(was := articles.as_draft(db, old), arrival)) != was:
         articles.rewrite(db, old, draft)
         stored = Stored(old.id, "updated")
@@ -95,6 +94,16 @@ def _store(db: Database, prepared: Prepared, matcher: topics.Matcher) -> Stored:
     return stored
 
 
+def _insert(db: Database, key: str, arrival: Arrival) -> int:
+    draft, now = arrival.draft, time.time()
+    estimated = arrival.estimated or not draft.published
+    facts = {"imported_id": arrival.imported_id, "estimated": estimated, "first_seen": now, "published": now}
+    if estimated and not (arrival.link or arrival.captured):  # any time that it has is when it was first seen
+        facts |= {"published": UNDATED, "first_seen": dates.timestamp(draft.published) if draft.published else now}
+        draft = replace(draft, published=None)
+    return articles.insert(db, key, draft, **facts)
+
+
 def _label(db: Database, stored: Stored, origin: LabelOrigin, named: list[str]) -> None:
     before = None if stored.change == "added" else labels.said(db, stored.article, origin)
     stored.conflict = before not in (None, named)
@@ -105,12 +114,13 @@ def _label(db: Database, stored: Stored, origin: LabelOrigin, named: list[str]) 
 def _merged(old: Draft, arrival: Arrival) -> Draft:
     """A page outranks its feed item. Apart from that, what is stored stays, unless its publisher has edited it."""
     new = arrival.draft
-    published = dates.most_exact(old.published, None if arrival.estimated else new.published)
+    stated_time = None if arrival.estimated else new.published
+    published = dates.most_exact(old.published, stated_time)
     has_grown = arrival.captured and len(new.text) > len(old.text)
     if new.kind != "summary" and (old.kind == "summary" or arrival.link or has_grown):
         stated = {name: value for name in Draft.__dataclass_fields__ if (value := getattr(new, name))}
         tags = list(dict.fromkeys(old.tags + new.tags))
-        when = dates.most_exact(new.published, published)
+        when = dates.most_exact(stated_time, published)
         return replace(replace(old, **stated), tags=tags, published=when, canonical=None)
     edited = replace(old, published=published, url=new.url if arrival.link else old.url)
     if old.kind == "summary":

@@ -36,7 +36,8 @@ class PollRecorder:
             self._postpone(poll, min(poll.postponed_to, self._now + LONGEST_POSTPONEMENT))
         elif poll.error:
             due = self._now + pacing.after_failure(source, self._settings)
-            sources.record(db, source.id, polled=self._now, due=due, outcome=poll.error, failures=source.failures + 1)
+            failure = {"outcome": poll.error, "failures": source.failures + 1, "led_to": None}
+            sources.record(db, source.id, polled=self._now, due=due, **failure)
         else:
             if poll.entries:
                 self._serving.current(db)  # load it before taking the write lock
@@ -53,8 +54,8 @@ class PollRecorder:
         outcome = poll.error if due > self._now + 1 else source.outcome
         polled = source.polled and min(source.polled, self._now)  # in case the clock has gone back
         sources.record(self._db, source.id, due=due, outcome=outcome, polled=polled)
-        if poll.moved_to:
-            sources.move(self._db, source.id, poll.moved_to)
+        if poll.led_to:
+            sources.record(self._db, source.id, led_to=poll.led_to)
         if poll.endpoints:  # a host with a very long delay allows one request a crawl, so start from these next time
             sources.record(self._db, source.id, endpoints=poll.endpoints, polls=1, failures=0, empty_polls=0)
 
@@ -163,6 +164,7 @@ class PollRecorder:
             due=now + pacing.after_success(source, cadence, had_news, self._settings),
             outcome="No links" if empty else f"{new:,} new link{'s' * (new > 1)}" if new else "Nothing new",
             failures=0,
+            led_to=None,
             empty_polls=source.empty_polls + 1 if empty else 0,
             newest=newest,
             last_new=(now if had_news else source.last_new) if source.last_new else newest or now,
@@ -179,7 +181,9 @@ def _is_same_item(entry: Entry, old: Link, old_title: str) -> bool:
         return True
     if entry.published and old.published:
         apart = abs(dates.timestamp(entry.published) - old.published)
-        if apart >= 86400 or (not apart and (entry.published.minute or entry.published.second)):
-            return not apart
+        if not apart and (entry.published.minute or entry.published.second):
+            return True
+        if apart >= 86400:
+            return entry.title == old_title and apart < 3 * 86400
     words = set(entry.title.lower().split())
     return 2 * len(words & set(old_title.lower().split())) > len(words)

@@ -1,6 +1,5 @@
 """Writing articles, and reading them one by one."""
 
-import time
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import UTC
@@ -8,7 +7,7 @@ from typing import Any
 
 from store import labels, search, stories
 from store.database import Database, columns
-from store.records import UNDATED, Article, Draft
+from store.records import Article, Draft
 
 EXCERPT_LENGTH = 280
 SELECT = f"select {columns(Article, 'articles')} from articles"
@@ -46,10 +45,9 @@ def expired(db: Database, before: float, limit: int) -> list[Article]:
     return db.records(Article, sql, [before, limit])
 
 
-def insert(db: Database, key: str, draft: Draft, imported_id: str | None, *, estimated: bool, crawled: bool) -> int:
-    now = time.time()
-    when = {"published": now if crawled else UNDATED, "utc_offset": 0, "estimated": estimated, "first_seen": now}
-    article = db.add("articles", {"key": key, "imported_id": imported_id} | when | _columns(draft))
+def insert(db: Database, key: str, draft: Draft, **facts: Any) -> int:
+    """`facts` fill the columns that the draft does not."""
+    article = db.add("articles", {"key": key, "utc_offset": 0} | facts | _columns(draft))
     db.run("insert into texts values (?, ?)", [article, draft.text])
     search.index(db, article, draft.title, draft.text, draft.tags)
     return article

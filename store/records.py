@@ -121,6 +121,7 @@ class Source:
     # What earlier polls have learned.
     endpoints: dict[str, str] = field(default_factory=dict)  # a page's feeds and sitemaps: the path to keep from each
     validators: dict[str, dict[str, str]] = field(default_factory=dict)  # conditional headers by address
+    led_to: str | None = None  # where its redirects had got to when a poll was put off
     polls: int = 0
     polled: float | None = None
     due: float = 0
@@ -161,6 +162,7 @@ class Poll:
     unchanged: bool = False
     error: str | None = None
     postponed_to: float | None = None  # the source was not asked, and may be from this time
+    led_to: str | None = None  # where its redirects had got to by then
     moved_to: str | None = None
     endpoints: dict[str, str] = field(default_factory=dict)
     validators: dict[str, dict[str, str]] = field(default_factory=dict)

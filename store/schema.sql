@@ -23,6 +23,7 @@ create table sources (
     paused boolean not null default 0,
     removed boolean not null default 0,
     endpoints json text not null default '{}',
+    led_to text,
     validators json text not null default '{}',
     polls integer not null default 0,
     polled real,

@@ -77,3 +77,16 @@ def test_captures_of_a_growing_page_are_one_article_however_they_were_sent(desk)
 def test_an_error_page_under_an_archives_name_is_refused(desk):
     (desk.folder / "a.warc.gz").write_text("<html>Access denied</html>")
     assert "not a web archive" in desk.refusal("import", "a.warc.gz")
+
+
+def test_a_capture_keeps_a_known_date_and_replaces_no_other_story(desk):
+    golf, tennis = about("golf")[0], about("tennis")[0]
+    desk.load([golf | {"url": "http://127.0.0.1/a", "published": "2020-05-01"}, tennis | {"url": "http://127.0.0.1/b"}])
+    longer = page(golf["title"], f"{golf['text']}\n\nShe will defend the title next year, she said.")
+    other = page("Another", "\n\n".join(story["text"] for story in about("boxing")[:2]))
+    captures = records([("http://127.0.0.1/a", longer), ("http://127.0.0.1/b", other)])
+    (desk.folder / "a.warc.gz").write_bytes(b"".join(captures))
+    desk.run("import", "a.warc.gz")
+    grown, kept, added = desk.export()
+    assert (grown["published"][:10], grown["text"].endswith("she said.")) == ("2020-05-01", True)
+    assert (kept["text"], added["title"]) == (tennis["text"], "Another")

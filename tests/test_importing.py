@@ -225,13 +225,13 @@ def test_a_sport_that_was_changed_in_an_export_is_a_label(desk):
     ]
 
 
-def test_a_stray_quotation_mark_costs_its_own_row_at_most(desk):
-    (desk.folder / "a.tsv").write_text('title\ttext\n"Robbed", says coach\tA "late" goal\n"Never\tclosed\nPlain\tx\n')
+def test_quotation_marks_are_text_in_unquoted_tsv_and_a_stray_one_in_csv_names_every_line_it_costs(desk):
+    titles = ['"Robbed", says coach', '"Never closed', "Plain", "Tall"]
+    (desk.folder / "a.tsv").write_text("title\ttext\n" + "\tx\n".join(titles) + "\the is 6'11\"\n")
     desk.run("import", "a.tsv")
-    (desk.folder / "b.csv").write_text('title,text\nOne,"never closed\nTwo,x\n\nThree,"y,\nz"\nFour,x\n')
-    assert "b.csv, line 2" in desk.refusal("import", "b.csv")
-    titles = ['"Robbed", says coach', '"Never', "Plain", "Two", "Three", "Four"]
-    assert [article["title"] for article in desk.export()] == titles
+    (desk.folder / "b.csv").write_text('title,text\nOne,"never closed\nTwo,x\nThree,"y"\nFour,x\n')
+    assert "b.csv, lines 2 to 4" in desk.refusal("import", "b.csv")
+    assert [article["title"] for article in desk.export()] == [*titles, "Four"]
 
 
 @pytest.mark.parametrize(
@@ -262,3 +262,6 @@ def test_undated_imports_do_not_crowd_out_the_news(desk, site):
         items = daemon.get("/feeds/golf.json").json()["items"]
     assert [item["title"] for item in items] == [about("golf")[0]["title"], "From the archive"]
     assert datetime.fromisoformat(desk.export()[1]["published"]) >= NOW
+    other = type(desk)(desk.folder / "other")
+    other.load(desk.export())
+    assert (other.export(), len(other.export("--since", "2020-01-01"))) == (desk.export(), 1)

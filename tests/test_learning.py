@@ -241,3 +241,10 @@ def test_an_alias_becomes_a_sport_only_when_asked(desk):
     desk.load([{"title": "A try", "label": "Rugby League"}])
     assert desk.export()[0]["sport"] == "rugby_league"
     assert "Women's football" in desk.run("sports", "list")
+
+
+def test_a_long_text_is_not_sorted_by_its_opening_alone(desk):
+    desk.load(labelled("tennis", "golf"))
+    retrain(desk)
+    opening, rest = made_up("tennis", 1, 400)["text"][:1000], made_up("golf", 1, 1600)["text"]
+    assert sports(desk.classify(f"{opening} {rest}")) == ["golf"]

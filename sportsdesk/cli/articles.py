@@ -57,7 +57,7 @@ def import_articles(desk: Desk, db: Database, paths: list[Path], columns: Column
             f"--map {shlex.quote(f'{example}=SPORT')}, or after `sportsdesk sports add {shlex.quote(example)}`."
         )
     if importer.tally["left out"] or importer.tally["undated"]:
-        raise click.ClickException("Mend the rows named above and import again; nothing will be added twice.")
+        raise click.ClickException("Mend what is named above and import again; nothing will be added twice.")
 
 
 @click.command()

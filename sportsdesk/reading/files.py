@@ -148,7 +148,7 @@ def _plain_text(text: str, name: str) -> Row:
 
 def _fasttext(lines: Iterator[str], name: str) -> Iterator[Row]:
     for number, line in enumerate(lines, 1):
-        where, (label, _, text) = f"{name}, line {number}", line.strip().partition(" ")
+        where, (label, _, text) = f"{name}, line {number}", line.strip().replace("\t", " ").partition(" ")
         if label.startswith(FASTTEXT_MARK) and FASTTEXT_MARK not in text and len(line) <= MAX_ROW_CHARACTERS:
             yield Row(where, {"label": label.removeprefix(FASTTEXT_MARK), "text": text})
         elif label:

@@ -1,6 +1,7 @@
 """A row of any file, and the finding of its columns."""
 
 import difflib
+import html
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -40,7 +41,9 @@ USUAL_NAMES = {
     "published_estimated": ("publishedestimated",),
     "imported_id": ("importedid",),
 }  # fmt: skip
-_HTML_PARAGRAPHS = re.compile(r"\s*(<!--[^>]*>\s*|<div[^>]*>\s*)*<p[\s>]", re.IGNORECASE)  # as blogs export texts
+_HTML_PARAGRAPHS = re.compile(
+    r"\s*(<!--[^>]*>\s*|<div[^>]*>\s*)*<(p|h[1-4])[\s>]", re.IGNORECASE
+)  # as blogs export texts
 _NOT_LETTERS = re.compile(r"[\W_]+")
 
 
@@ -99,7 +102,7 @@ class Columns:
         ):
             from crawler import markup
 
-            fields |= {name: markup.text_of(str(fields.get(name) or "")) for name in ("title", "text")}
+            fields |= {"title": html.unescape(str(fields.get("title") or "")), "text": markup.text_of(text)}
         return Row(where, fields)
 
     def require_chosen(self, names: Iterable[Any], file: str) -> None:

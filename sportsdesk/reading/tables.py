@@ -2,9 +2,8 @@
 
 import csv
 import zipfile
-from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, tee
 from typing import IO, Any
 
 from sportsdesk.errors import UserError
@@ -13,8 +12,6 @@ from sportsdesk.reading.rows import MAX_ROW_CHARACTERS, Columns, Row
 SEPARATORS = ",;\t|"
 HEADER_WITHIN = 30  # rows
 MAX_INFLATION = 200  # a real workbook packs about ten to one
-
-Line = tuple[int, str]  # with its number
 
 csv.field_size_limit(MAX_ROW_CHARACTERS)
 
@@ -30,48 +27,42 @@ def read_csv(lines: Iterator[str], name: str, columns: Columns) -> Iterator[Row]
     fitness, start, _, separator = max(readings, default=(0, 0, 0, ","))
     if not fitness:
         _require_header(next(csv.reader([line[:5000] for line in top if line.strip()][:1]), []), name, columns)
-    records = _records(enumerate(chain(top[-start:], lines), 1 - start), separator)
-    _, header, _ = next(records)
+    records = _records(chain(top[-start:], lines), separator)
+    taken, cells = next(records)
+    header, first = cells or [], len(taken) - start + 1
     _require_header(header, name, columns)
-    for number, cells, is_doubtful in records:
-        where = f"{name}, line {number}"
-        if is_doubtful and len(cells) != len(header):
-            yield Row(where, fault="its row has a quotation mark that is never closed, or is too long")
+    for taken, cells in records:
+        if (cells is None or taken[1:]) and separator == "\t" and (rows := _unquoted(taken, len(header))):
+            for number, row in enumerate(rows, first):
+                yield from _row(f"{name}, line {number}", header, row, columns)
+        elif cells is None:
+            span = f"lines {first} to {first + len(taken) - 1}" if taken[1:] else f"line {first}"
+            yield Row(f"{name}, {span}", fault="the quotation marks do not pair up, or the row is too long")
         else:
-            yield from _row(where, header, cells, columns)
+            yield from _row(f"{name}, line {first}", header, cells, columns)
+        first += len(taken)
 
 
-def _records(lines: Iterator[Line], separator: str) -> Iterator[tuple[int, list[str], bool]]:
-    """Each record's first line number, its cells, and whether a stray quotation mark has put them in doubt.
-
-    Such a mark swallows the lines after it, so those are read again.
-    """
-    again: deque[Line] = deque()
-    taken: list[Line] = []
-
-    def taking() -> Iterator[str]:
-        while line := again.popleft() if again else next(lines, None):
-            taken.append(line)
-            yield line[1]
-
+def _records(lines: Iterator[str], separator: str) -> Iterator[tuple[list[str], list[str] | None]]:
+    """Each record's lines, and its cells unless it is malformed."""
+    to_parse, as_written = tee(lines)
+    reader = csv.reader(to_parse, delimiter=separator, skipinitialspace=True, strict=True)
     while True:
-        in_doubt = bool(again)
-        taken.clear()
+        before = reader.line_num
         try:
-            cells = next(csv.reader(taking(), delimiter=separator, skipinitialspace=True, strict=True))
+            cells = next(reader)
         except StopIteration:
             return
         except csv.Error:
-            again.extendleft(reversed(taken[1:]))
-            cells, in_doubt = _unquoted(taken[0][1], separator), True
-        if taken[0][1].strip():
-            yield taken[0][0], cells, in_doubt
+            cells = None
+        yield list(islice(as_written, reader.line_num - before)), cells
 
 
-def _unquoted(line: str, separator: str) -> list[str]:
-    """Many programs write TSV without quoting, so that its quotation marks are plain text."""
-    is_plain = len(line) <= MAX_ROW_CHARACTERS and (separator == "\t" or line.count('"') % 2 == 0)
-    return line.rstrip("\r\n").split(separator) if is_plain else []
+def _unquoted(lines: list[str], width: int) -> list[list[str]]:
+    """Many programs write TSV without quoting. That shows when each line has a whole row's tabs."""
+    rows = [line.rstrip("\r\n").split("\t") for line in lines]
+    are_whole = all(len(row) == width or row == [""] for row in rows)
+    return rows if width > 1 and are_whole and max(map(len, lines)) <= MAX_ROW_CHARACTERS else []
 
 
 def read_xlsx(file: IO[bytes], name: str, columns: Columns) -> Iterator[Row]:

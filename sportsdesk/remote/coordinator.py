@@ -96,7 +96,7 @@ class RemoteCrawl:
         outcomes: list[Outcome] = []
         for poll in message.polls:
             if any(work.sources.pop(poll.source, None) for work in held):
-                poll.moved_to = addresses.web_address(poll.moved_to)
+                poll.moved_to, poll.led_to = map(addresses.web_address, (poll.moved_to, poll.led_to))
                 poll.entries = [entry for entry in poll.entries if addresses.resolve("", entry.url)]
                 for entry in poll.entries:
                     entry.image, entry.published = addresses.web_address(entry.image), dates.plausible(entry.published)

@@ -14,7 +14,7 @@ from classify.settings import ClassifySettings
 from classify.terms import NO_TERM
 from classify.words import Passages, Reader
 
-OPENING, SAMPLE = 600, 1100  # characters
+STRETCHES, STRETCH = 3, 400  # a sample is so many stretches of so many characters
 CERTAIN = 0.995  # the confidence in a sample at which the rest is left unread
 FEWEST_CHUNKS, CHUNKS_PER_TEXT, MOST_CHUNKS = 30_000, 400, 200_000  # the most take about 50 MB
 
@@ -80,8 +80,9 @@ class Sorter:
         """A model is all but certain of most articles by a sample. The vocabulary alone seldom is."""
         if not self._model:
             return self.guess(self._reader.read(texts))
-        guesses = self.guess(self._reader.read([(title, _sample(text)) for title, text in texts]))
-        doubtful = [n for n, (_, text) in enumerate(texts) if len(text) > SAMPLE and guesses[n][1] < self._certain]
+        samples = [(title, _sample(text)) for title, text in texts]
+        guesses = self.guess(self._reader.read(samples))
+        doubtful = [n for n, (_, sure) in enumerate(guesses) if sure < self._certain and samples[n] != texts[n]]
         for number, guess in zip(doubtful, self.guess(self._reader.read([texts[n] for n in doubtful])), strict=True):
             guesses[number] = guess
         return guesses
@@ -103,8 +104,9 @@ class Sorter:
 
 
 def _sample(text: str) -> str:
-    """The opening, and a stretch from the middle in case the text goes on to another sport."""
-    if len(text) <= SAMPLE:
+    """Whole words from the opening and from further on, in case the text goes on to another sport."""
+    if len(text) <= STRETCHES * STRETCH:
         return text
-    middle = (min(len(text), words.LONGEST_TEXT) + 2 * OPENING - SAMPLE) // 2
-    return f"{text[:OPENING].rpartition(' ')[0]}\n{text[middle : middle + SAMPLE - OPENING].partition(' ')[2]}"
+    step = min(len(text), words.LONGEST_TEXT) // STRETCHES
+    stretches = (f" {text}"[start : start + STRETCH] for start in range(0, STRETCHES * step, step))
+    return "\n".join(stretch.partition(" ")[2].rpartition(" ")[0] for stretch in stretches)

@@ -42,14 +42,13 @@ class PhraseFinder:
         self._groups = {shape: np.array(pairs[::-1], np.uint64).T.copy() for shape, pairs in groups.items()}
         self._may_match = np.zeros(_FILTER_MASK + np.uint64(1), bool)
         self._may_match[np.array(list(self._openings), np.uint64) & _FILTER_MASK] = True
-        self._numbers = WordTable(lambda word: self._known.get(words.fold(word), 0))
-        self._cases = WordTable(_case)
+        self._numbers, self._cases = WordTable(), WordTable()
 
     def count(self, passages: Passages) -> sparse.csr_array:
         """How often each passage has each term; a title's words count several times."""
         numbers, edges = passages.flat()
-        known = np.append(self._numbers.of(passages.words)[numbers], np.zeros(LONGEST_PHRASE, np.int32))
-        cases = self._cases.of(passages.words).astype(np.int8)[numbers]
+        known = np.append(self._numbers.of(passages.words, self._number)[numbers], np.zeros(LONGEST_PHRASE, np.int32))
+        cases = self._cases.of(passages.words, _case).astype(np.int8)[numbers]
         if len(numbers):  # a text typed without any capital cannot show which words are names
             cases[np.repeat(np.maximum.reduceat(cases, edges[:-1]) == _ANY_CASE, passages.lengths)] = _CAPITALISED
         places, columns = self._find(known, cases)
@@ -81,6 +80,9 @@ class PhraseFinder:
             found.append(np.stack([places[free], columns[nearest[free]].astype(np.int64)]))
         places, columns = np.concatenate(found, axis=1)
         return places, columns
+
+    def _number(self, word: str) -> int:
+        return self._known.get(words.fold(word), 0)
 
     def _code(self, folded: list[str]) -> int:
         code = 0

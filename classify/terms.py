@@ -21,7 +21,7 @@ class Terms:
         self.columns_of_words = columns_of_words
         self.columns = {term: column for column, term in enumerate(fixed or ())}
         self._stem, self._grows = stem, fixed is None
-        self._table = WordTable(self.column)
+        self._table = WordTable()
 
     @classmethod
     def for_language(cls, language: str, *, stem: bool = True) -> "Terms":
@@ -40,7 +40,7 @@ class Terms:
         return column
 
     def count(self, passages: Passages) -> sparse.csr_array:
-        table = self._table.of(passages.words)
+        table = self._table.of(passages.words, self.column)
         parts = []
         for start in range(0, max(len(passages), 1), _PASSAGES_AT_ONCE):
             numbers, edges = passages.take(slice(start, start + _PASSAGES_AT_ONCE)).flat()

@@ -127,16 +127,18 @@ class Reader(dict[bytes, bytes]):
 
 
 class WordTable:
-    """A number for each word that a reader has met, worked out once a word."""
+    """A number for each word that a reader has met, worked out once a word.
 
-    def __init__(self, work_out: Callable[[str], int]) -> None:
-        self._work_out = work_out
+    It is handed its owner's method at each call, as holding it would keep a replaced model alive in a cycle.
+    """
+
+    def __init__(self) -> None:
         self._words: list[str] = []
         self._values: Integers = np.empty(0, np.int32)
 
-    def of(self, words: list[str]) -> Integers:
+    def of(self, words: list[str], work_out: Callable[[str], int]) -> Integers:
         if words is not self._words:
             self._words, self._values = words, self._values[:0]
         if fresh := words[len(self._values) :]:
-            self._values = np.concatenate([self._values, np.fromiter(map(self._work_out, fresh), np.int32)])
+            self._values = np.concatenate([self._values, np.fromiter(map(work_out, fresh), np.int32)])
         return self._values

@@ -15,6 +15,7 @@ Parameters = Sequence[Any] | dict[str, Any]
 
 WAIT_FOR_WRITER_SECONDS = 60
 CACHE_KIB = 8000
+READING_CACHE_KIB = 1000  # such a connection lasts one request, and each thread holds on to what it has once used
 
 # A list passed as a parameter is read in SQL with `in (select value from json_each(?))`.
 sqlite3.register_adapter(list, json.dumps)
@@ -39,7 +40,7 @@ class Database(sqlite_utils.Database):
         self._last: list[tuple[str, Parameters]] = []
         connection.execute("pragma foreign_keys = on")
         connection.execute(f"pragma query_only = {int(read_only)}")
-        connection.execute(f"pragma cache_size = -{CACHE_KIB}")
+        connection.execute(f"pragma cache_size = -{READING_CACHE_KIB if read_only else CACHE_KIB}")
         connection.execute("pragma journal_size_limit = 67108864")
 
     @contextmanager

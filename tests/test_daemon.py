@@ -1,5 +1,6 @@
 """The service left running: its schedule, and what may befall it."""
 
+import gc
 import json
 import os
 import signal
@@ -7,7 +8,9 @@ import socket
 import sys
 import threading
 import time
+import weakref
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
 import psutil
@@ -15,6 +18,9 @@ import pytest
 from apscheduler.schedulers.background import BackgroundScheduler
 
 from sportsdesk import daemon as daemon_module
+from sportsdesk.desk import Desk
+from sportsdesk.serving import Serving
+from sportsdesk.settings import Settings
 from tests.support.product import until
 from tests.support.site import Reply, rss, trickle
 from tests.support.stories import about, labelled, made_up
@@ -175,6 +181,25 @@ def test_fifty_crawls_later_memory_and_open_files_are_level(desk, site):
     (memory, files), (later_memory, later_files) = readings
     assert later_memory < memory + 10 * 2**20
     assert later_files <= files + 2
+
+
+def test_a_replaced_sorter_is_freed_at_once(desk):
+    """A daemon that replaces one every few hours cannot wait for a full garbage collection."""
+    desk.load(labelled("golf", "cricket"))
+    desk.run("retrain")
+    serving = Serving(Desk(desk.data, Settings()))
+    with closing(serving.desk.open()) as db:
+        serving.sort(db, [("A putt", "")])
+        served = serving.current(db)
+        parts = [weakref.ref(part) for part in (served.model.counter, served.lexicon._finder, served.sorter)]
+        del served
+        desk.run("sports", "add", "padel")
+        gc.disable()
+        try:
+            serving.current(db)
+            assert [part() for part in parts] == [None] * 3
+        finally:
+            gc.enable()
 
 
 def test_purged_articles_do_not_come_back_and_corrected_ones_stay(desk, site):

@@ -27,7 +27,8 @@ _FURNITURE_NAMES = (
 _FURNITURE = "[hidden], [aria-hidden=true], [role=banner], " + ", ".join(
     f"[class*={name} i], [id*={name} i]" for name in _FURNITURE_NAMES
 )
-_NOT_FURNITURE = re.compile(r"commentary|subscribers?[-_]?(only|content)|(elementor|so)-widget")  # page builders
+# Live blogs, paragraphs that a paywall may hide, and the blocks of WordPress's page builders.
+_NOT_FURNITURE = re.compile(r"commentary|subscribers?[-_]?(only|content)|(elementor|so)-widget")
 _LINKED_HEADING = ":is(h2, h3, h4):has(a[href]:not([href^='#']))"
 _TEASER = f"{_LINKED_HEADING}, a[href] :is(h2, h3, h4)"
 _PLEAS = ":is(article, main) :is([class*=subscribe i], [class*=paywall i])"

@@ -107,6 +107,7 @@ def _sample(text: str) -> str:
     """Whole words from the opening and from further on, in case the text goes on to another sport."""
     if len(text) <= STRETCHES * STRETCH:
         return text
-    step = min(len(text), words.LONGEST_TEXT) // STRETCHES
-    stretches = (f" {text}"[start : start + STRETCH] for start in range(0, STRETCHES * step, step))
+    spaced = f" {text[: words.LONGEST_TEXT]}"  # so that the first word is whole too
+    step = (len(spaced) - 1) // STRETCHES
+    stretches = (spaced[start : start + STRETCH] for start in range(0, STRETCHES * step, step))
     return "\n".join(stretch.partition(" ")[2].rpartition(" ")[0] for stretch in stretches)

@@ -103,9 +103,11 @@ class Trial:
 
     def _leaning(self, rows: Flags, even: Blend) -> Blend:
         """Even odds carry over best to publishers with another mix of sports, so they go only for a clear gain."""
-        best = max((replace(even, lean=lean) for lean in LEANS), key=lambda blend: self._merit_of(rows, blend))
-        gain = self._merit_of(rows, best) - self._merit_of(rows, even)
-        return best if gain >= WORTH_LEANING and rows.sum() >= ENOUGH_TO_LEAN else even
+        if rows.sum() < ENOUGH_TO_LEAN:
+            return even
+        merits = {lean: self._merit_of(rows, replace(even, lean=lean)) for lean in LEANS}
+        best = max(merits, key=merits.__getitem__)
+        return replace(even, lean=best) if merits[best] - self._merit_of(rows, even) >= WORTH_LEANING else even
 
     def _both_views(self, rows: Flags, blend: Blend) -> Floats:
         return np.concatenate([self._shares(view, rows, blend) for view in (0, 1)])

@@ -47,8 +47,10 @@ def parse(text: object, *, day_first: bool | None = None) -> datetime | None:
 
 def parse_in_any_language(text: object) -> datetime | None:
     """Some feeds write RFC 822 dates with their own language's days and months."""
+    if when := parse(text):
+        return when
     found = _DAY_MONTH_AND_REST.search(str(text or "")[:_LONGEST])
-    return parse(text) or (parse(f"{found[1]} {_english_month(found[2])} {found[3]}") if found else None)
+    return parse(f"{found[1]} {_english_month(found[2])} {found[3]}") if found else None
 
 
 @lru_cache(maxsize=256)

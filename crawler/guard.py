@@ -27,13 +27,13 @@ def permitted(name: str, found: Sequence[str], allowed: Sequence[Network]) -> li
     raise FetchError(f"{where} is a private address; list its range in allow_networks to permit it")
 
 
-def check_for_proxy(name: str, allowed: Sequence[Network]) -> None:
-    """Behind a proxy, outside names often resolve only there, so one that does not resolve here is let through."""
+def check_for_proxy(name: str, allowed: Sequence[Network]) -> list[str]:
+    """As `permitted`. Behind a proxy, outside names often resolve only there, so those pass with no address."""
     try:
         found = look_up(name)
     except FetchError:
-        return
-    permitted(name, found, allowed)
+        return []
+    return permitted(name, found, allowed)
 
 
 def _is_permitted(address: IPv4Address | IPv6Address, allowed: Sequence[Network]) -> bool:

@@ -20,6 +20,7 @@ class VettedResolver:
         self._allowed = allowed
         self._found: dict[str, list[str]] = {}
         self._vetted: dict[str, list[str]] = {}
+        self._passed: dict[str, list[str]] = {}  # for names that go through a proxy, so nothing connects to these
 
     async def vet(self, url: str, proxy: str | None) -> None:
         name = urlsplit(url).hostname or ""
@@ -28,7 +29,8 @@ class VettedResolver:
             return
         proxy_name = urlsplit(proxy).hostname or ""
         self._vetted[proxy_name] = await self._look_up(proxy_name)
-        await asyncio.to_thread(guard.check_for_proxy, name, self._allowed)
+        if not self._passed.get(name):
+            self._passed[name] = await asyncio.to_thread(guard.check_for_proxy, name, self._allowed)
 
     async def _look_up(self, name: str) -> list[str]:
         if name not in self._found:

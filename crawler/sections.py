@@ -43,10 +43,10 @@ def read(content: bytes, url: str, content_type: str) -> Listing:
 
     title = page.select_one("title")
     listing = Listing("page", markup.line(title and title.text)[:200])
-    feeds = [address for address, _ in links(_FEED_LINKS)]
-    feeds = feeds or [address for address, _ in on_site(links("a[href]")) if _FEED_NAME.search(address)]
+    feeds, every_link = [address for address, _ in links(_FEED_LINKS)], on_site(links("a[href]"))
+    feeds = feeds or [address for address, _ in every_link if _FEED_NAME.search(address)]
     listing.feeds = [address for address in dict.fromkeys(feeds) if "comments" not in address]
-    others = [address for address, text in on_site(links("a[href]")) if not _is_article(address, text)]
+    others = [address for address, text in every_link if not _is_article(address, text)]
     page.remove("nav, aside, body > footer, [role=navigation], [role=complementary], [role=contentinfo]")
     everywhere = [address for address, text in on_site(links("a[href]")) if _is_article(address, text)]
     page.remove(_BOXES)

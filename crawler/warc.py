@@ -127,8 +127,8 @@ def _page(record: Any, max_bytes: int) -> _Page | None:
         http.remove_header("Content-Encoding")
     with redirect_stderr(io.StringIO()):
         content = record.content_stream().read(max_bytes + 1)
-    with suppress(DecodeError):  # an archiver may have unpacked it and left the header
-        if is_left_to_urllib3:
+    if is_left_to_urllib3:
+        with suppress(DecodeError):  # an archiver may have unpacked it and left the header
             content = HTTPResponse(io.BytesIO(content), encoding, preload_content=False).read(max_bytes + 1)
     return _Page(0, url, content, content_type, dates.parse(record.rec_headers.get_header("WARC-Date")))
 

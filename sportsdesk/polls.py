@@ -41,10 +41,11 @@ class PollRecorder:
         else:
             if poll.entries:
                 self._serving.current(db)  # load it before taking the write lock
-            self._listed = {addresses.key(entry.url) for entry in poll.entries}
+            keys = [addresses.key(entry.url) for entry in poll.entries]
+            self._listed = set(keys)
             with db.writing():
-                for entry in poll.entries:
-                    self._take(entry)
+                for entry, key in zip(poll.entries, keys, strict=True):
+                    self._take(entry, key)
                 ingest.ingest(db, ingest.prepare(db, self._serving, self._arrivals))
                 self._learn(poll)
         return self._queued
@@ -59,8 +60,8 @@ class PollRecorder:
         if poll.endpoints:  # a host with a very long delay allows one request a crawl, so start from these next time
             sources.record(self._db, source.id, endpoints=poll.endpoints, polls=1, failures=0, empty_polls=0)
 
-    def _take(self, entry: Entry) -> None:
-        db, key = self._db, addresses.key(entry.url)
+    def _take(self, entry: Entry, key: str) -> None:
+        db = self._db
         link = links.with_key(db, key) or self._under_old_address(entry, key)
         seen = links.sighting(db, link.id, self._source.id) if link else None
         if (not link or link.state == "skipped") and not (link := self._admit(entry, key, link)):

@@ -136,15 +136,19 @@ def _save(db: Database, sport: Sport) -> None:
         db.add("sports", asdict(sport))
 
 
+def _row_for(db: Database, name: str) -> Sport | None:
+    return _get(db, ids_by_name(db).get(plain_name(name), ""))
+
+
 def _named(db: Database, name: str) -> Sport | None:
     """A former name leads to the sport that it became."""
-    found = _get(db, ids_by_name(db).get(plain_name(name), ""))
+    found = _row_for(db, name)
     return _get(db, found.renamed_to) if found and found.renamed_to else found
 
 
 def _take_alias(db: Database, name: str, *, split: bool) -> None:
     """An alias may be the same sport, as Soccer is, or one kind of it, as Rugby league is. Only the user can say."""
-    owner = _get(db, ids_by_name(db).get(plain_name(name), ""))
+    owner = _row_for(db, name)
     if not owner or plain_name(name) in (plain_name(owner.id), plain_name(owner.name)):
         return
     if not split:

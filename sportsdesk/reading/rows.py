@@ -41,9 +41,8 @@ USUAL_NAMES = {
     "published_estimated": ("publishedestimated",),
     "imported_id": ("importedid",),
 }  # fmt: skip
-_HTML_PARAGRAPHS = re.compile(
-    r"\s*(<!--[^>]*>\s*|<div[^>]*>\s*)*<(p|h[1-4])[\s>]", re.IGNORECASE
-)  # as blogs export texts
+# How a text begins in the export of a blog.
+_HTML_PARAGRAPHS = re.compile(r"\s*(<!--[^>]*>\s*|<div[^>]*>\s*)*<(p|h[1-4])[\s>]", re.IGNORECASE)
 _NOT_LETTERS = re.compile(r"[\W_]+")
 
 
